@@ -1,0 +1,42 @@
+package driver
+
+// Info is what a device says of itself. The runtime's Properties documents the plain fields.
+type Info struct {
+	Ordinal         int // the vendor's number for the device
+	Name, Target    string
+	PCI             string
+	Bytes           int
+	Multiprocessors int
+	WarpSize        int
+	MaxThreads      int
+	MaxBlock        [3]int
+	MaxGrid         [3]int
+	SharedBytes     int // per block, with no opt-in
+	MaxSharedBytes  int
+
+	// MaxAxisThreads limits blocks × threads on each axis. Zero is no limit.
+	MaxAxisThreads int
+	// InlineUpload is the most bytes that Copy takes from ordinary memory before it returns,
+	// without waiting for the stream.
+	InlineUpload int
+
+	Managed        Managed
+	Graphs         bool
+	Priorities     bool
+	CanMap         bool // Map and its kin work
+	MapByDefault   bool // and are trusted
+	SurvivesFaults bool // a kernel's fault is an error, and not the end of the process
+	SharedFaults   bool // a fault on this device loses the others too
+	GoKernels      bool // kernels are Go functions
+	Contexts       bool // contexts exist, and can be adopted
+}
+
+// Managed says what a device's managed memory really is.
+type Managed int
+
+// The levels. With HostOnly the runtime uses pinned memory in its place.
+const (
+	HostOnly Managed = iota
+	OnPrefetch
+	OnTouch
+)

@@ -1,0 +1,35 @@
+// Package pool is a caching allocator for memory that queued work may still be using.
+//
+// Most programs meet it only through the runtime package, which takes its options and returns its
+// [Stats] and errors. It also stands alone, over any [Source]:
+//
+//	p, err := pool.New(source, pool.Limit(8<<30))
+//	defer p.Close()
+//	b, err := p.NewArena(nil).Alloc(1 << 20)
+//	defer b.Free()
+//
+// # How an allocation is served
+//
+// A [Pool] takes memory from its source, as segments or as pages mapped into a reserved range, and
+// lends it to arenas. An [Arena] belongs to one [Timeline], which is a stream as the pool sees it,
+// and has a lock of its own. Alloc goes down this list until a step succeeds:
+//
+//  1. Split a free block of the arena, found in constant time. This allocates no Go memory.
+//  2. Take a block from another arena, if its fences have passed or are on this timeline.
+//  3. Gather all such blocks, so that neighbours merge.
+//  4. Ask the timelines how far they are, and repeat 2 and 3.
+//  5. Grow.
+//  6. Memory is exhausted. Return free pages or segments to the source, from the other pools of
+//     the [Group] too, and grow.
+//  7. Take a block that unfinished work uses, and have this timeline follow that work.
+//  8. Wait for such work, if that can help. Otherwise fail with an [OutOfMemoryError].
+//
+// The source and the timelines are never called under a lock.
+//
+// # States of a block
+//
+// A block is live from Alloc to Free. Free makes it idle if only its arena's timeline still uses
+// it: it merges with its neighbours and keeps the later of their fences. Otherwise it is waiting,
+// until step 2 finds that the other timelines have passed it. Step 6 and Trim release idle blocks
+// whose fence has passed.
+package pool

@@ -1,0 +1,208 @@
+package pool
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+// A Pool caches the memory of one source. Goroutines may share it.
+type Pool struct {
+	config
+	source     Source
+	mapper     Mapper // nil with segments
+	device     Device // nil if the source cannot tell
+	parent     *Pool
+	fixed      bool // a reservation: it neither grows nor, until it is closed, shrinks
+	watched    bool
+	smallBytes int
+	ceiling    int // the most that the pool can ever hold
+	page       int
+	extent     int    // the most bytes in one Map
+	depot      *Arena // where Trim gathers, and where child pools draw
+
+	sourceCalls atomic.Int64
+	admission   admission
+	janitor     janitor
+
+	// mu is taken before any arena's lock. Only its holder may lock two arenas.
+	mu       sync.Mutex
+	settled  sync.Cond // signals that inFlight fell
+	closed   bool
+	arenas   []*Arena
+	regions  []*region
+	reserved int
+	peak     int
+	inFlight int // growths and releases that are in the source
+	retired  int // allocations by arenas that are gone
+}
+
+// New returns an empty pool over source.
+func New(source Source, options ...Option) (*Pool, error) {
+	var c config
+	for _, option := range options {
+		if option == nil {
+			return nil, fmt.Errorf("pool: %w: a nil option", driver.ErrInvalid)
+		}
+		if err := option(&c); err != nil {
+			return nil, fmt.Errorf("pool: %w", err)
+		}
+	}
+	if source == nil {
+		return nil, fmt.Errorf("pool: %w: a nil source", driver.ErrInvalid)
+	}
+	total := maxBytes
+	device, _ := source.(Device)
+	if device != nil {
+		var err error
+		if _, total, err = device.Capacity(); err != nil {
+			return nil, fmt.Errorf("pool: %w", err)
+		}
+	}
+	if c.share > 0 {
+		if device == nil {
+			return nil, fmt.Errorf("pool: %w: a limit as a share needs a source that knows its size", driver.ErrInvalid)
+		}
+		c.limit = max(1, int(c.share*float64(total)))
+	}
+	p := newPool(source, c)
+	p.device, p.smallBytes = device, smallBytes
+	p.ceiling = lower(p.lowestLimit(), total)
+
+	// Under a limit of a few pages, rounding to pages would waste much of it.
+	if m, ok := source.(Mapper); ok && !c.segments && !c.uncached && m.PageSize() > 0 && p.ceiling >= 16*m.PageSize() {
+		p.mapper, p.page = m, m.PageSize()
+		p.ceiling -= p.ceiling % p.page
+		// A Map costs the same whatever its size, but only a whole one can be given up.
+		p.extent = p.page * min(max(p.ceiling/4096/p.page, 1), 16)
+	}
+	p.group.join(p)
+	if c.idle > 0 {
+		p.wakeJanitor()
+	}
+	return p, nil
+}
+
+func newPool(source Source, c config) *Pool {
+	if c.group == nil {
+		c.group = NewGroup(0)
+	}
+	p := &Pool{config: c, source: source, watched: c.profile || len(c.observers) > 0}
+	p.settled.L = &p.mu
+	p.janitor.wake = make(chan struct{}, 1)
+	p.depot = p.NewArena(nil)
+	return p
+}
+
+// lower returns the lower of two limits, of which 0 means none.
+func lower(a, b int) int {
+	if a == 0 || b == 0 {
+		return a + b
+	}
+	return min(a, b)
+}
+
+func (p *Pool) lowestLimit() int { return lower(p.limit, p.group.limit) }
+
+// deviceFree returns -1 if the source cannot tell.
+func (p *Pool) deviceFree() int {
+	if p.device != nil {
+		if free, _, err := p.device.Capacity(); err == nil {
+			return free
+		}
+	}
+	return -1
+}
+
+func (p *Pool) busy() bool { return p.device != nil && p.device.Busy() }
+
+func (p *Pool) eachArena(f func(*Arena)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.eachArenaLocked(f)
+}
+
+func (p *Pool) eachArenaLocked(f func(*Arena)) {
+	for _, a := range p.arenas {
+		a.mu.Lock()
+		f(a)
+		a.mu.Unlock()
+	}
+}
+
+// pruneLocked forgets the closed arenas that hold nothing.
+func (p *Pool) pruneLocked() {
+	if p.closed || p.inFlight > 0 { // what is in flight may yet come back to one
+		return
+	}
+	p.arenas = slices.DeleteFunc(p.arenas, func(a *Arena) bool {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		gone := a.closed && len(a.heaps[large].starts)+len(a.heaps[small].starts) == 0
+		if gone {
+			p.retired += a.counts.allocs
+		}
+		return gone
+	})
+}
+
+// Close ends allocation and returns the pool's memory to its source, which may wait for the
+// device. Memory that unfinished work uses follows in the background. Live blocks stay valid, and
+// follow when they are freed; Close reports them in an error that wraps [ErrLeak]. Closing twice
+// is harmless.
+func (p *Pool) Close() error {
+	if !p.shut() {
+		return nil
+	}
+	leak := p.leaks()
+	if !p.drain() {
+		p.wakeJanitor()
+	}
+	return leak
+}
+
+// Destroy is Close for a source that is going away. It returns all memory at once, whether it is
+// live, in use or neither. Freeing a block afterwards is harmless.
+func (p *Pool) Destroy() error {
+	p.shut()
+	leak := p.leaks()
+	p.mu.Lock()
+	p.awaitSourceLocked()
+	p.eachArenaLocked(func(a *Arena) { a.destroyed = true })
+	regions := p.regions
+	p.regions, p.arenas = nil, nil
+	p.refundLocked(p.reserved)
+	p.mu.Unlock()
+	p.group.leave(p)
+	p.nudgeJanitor()
+	return errors.Join(leak, p.discard(regions))
+}
+
+// shut reports whether the pool was open.
+func (p *Pool) shut() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return false
+	}
+	p.closed = true
+	p.eachArenaLocked(func(a *Arena) { a.closed, a.tended = true, true })
+	p.awaitSourceLocked()
+	p.group.signal()
+	return true
+}
+
+func (p *Pool) awaitSourceLocked() {
+	for p.inFlight > 0 {
+		p.settled.Wait()
+	}
+}
+
+func (p *Pool) landLocked() {
+	p.inFlight--
+	p.settled.Broadcast()
+}

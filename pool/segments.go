@@ -1,0 +1,131 @@
+package pool
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+// This file grows a pool by segments. Memory merges only inside a segment, so the rules here are
+// about not being left with many that fit the workload badly.
+
+const (
+	segmentUnit  = 2 << 20   // the vendors round to this anyway
+	leastSegment = 8 << 20   // for large requests
+	hugeSegment  = 256 << 20 // from here on, requests under 1/256 of it are kept out
+)
+
+// segmentSize returns how much to ask of the source: a multiple of the request, near a fixed share
+// of what the pool holds.
+func (p *Pool) segmentSize(size, reserved int) int {
+	want := segmentUnit
+	if size > p.smallBytes {
+		want = max(size, leastSegment, reserved/24)
+		want = roundUp(want-want%size, segmentUnit)
+	}
+	return max(size, min(want, roundUp(p.ceiling/16, alignment)))
+}
+
+func (a *Arena) growSegment(bytes int, exhausted bool) (growth, error) {
+	p := a.pool
+	size := roundUp(bytes, alignment)
+	if exhausted || p.uncached || p.parent != nil {
+		return a.addSegment(bytes, size)
+	}
+	p.mu.Lock()
+	want := p.segmentSize(size, p.reserved)
+	excess := p.reserved + want - p.peak
+	p.mu.Unlock()
+	// Segments that are wholly free are all too small, or this request would have had one.
+	if excess > 0 && size > p.smallBytes && !p.busy() {
+		_, _ = a.release(excess, anyBlock) // if that fails the pool is only larger
+	}
+	g, err := a.addSegment(bytes, want)
+	if err == nil && g.block == nil && want > size {
+		return a.addSegment(bytes, size)
+	}
+	return g, err
+}
+
+// loose reports whether b is a whole segment that requests of this size would leave a fifth empty.
+func loose(b *Block, size int) bool {
+	return b.size == b.region.size && size > leastSegment && b.size%size*5 >= b.size
+}
+
+// consolidate serves a request that would open a loose segment, if many such are free, by trading
+// them for one segment of their joint size. Otherwise it returns nil.
+func (a *Arena) consolidate(bytes int) *Block {
+	p := a.pool
+	size := roundUp(bytes, alignment)
+	if p.mapper != nil || p.parent != nil || p.uncached || size <= leastSegment {
+		return nil
+	}
+	similar := func(b *Block) bool { return b.region.group == large && b.size == b.region.size && b.size/8 < size }
+	total, h := 0, &a.heaps[large]
+	p.mu.Lock()
+	a.mu.Lock()
+	if first := h.find(size); first != nil && loose(first, size) && similar(first) {
+		for b := range h.idle {
+			if similar(b) {
+				total += b.size
+			}
+		}
+		if total <= max(2*first.size, p.reserved/4) {
+			total = 0
+		}
+	}
+	a.mu.Unlock()
+	p.mu.Unlock()
+	if total == 0 || p.busy() {
+		return nil
+	}
+	// After any failure here the request takes the ordinary path, which reports its own.
+	if total, _ = a.release(math.MaxInt, similar); total < size {
+		return nil
+	}
+	g, _ := a.addSegment(bytes, total)
+	return g.block
+}
+
+// addSegment takes a segment of want bytes from the source, and serves the request from it.
+func (a *Arena) addSegment(bytes, want int) (g growth, err error) {
+	p := a.pool
+	size := roundUp(bytes, alignment)
+	p.mu.Lock()
+	g.short, err = p.beginLocked(want)
+	p.mu.Unlock()
+	if err != nil || g.short != (shortfall{}) {
+		return g, err
+	}
+	p.sourceCalls.Add(1)
+	addr, err := p.source.Alloc(want)
+	if err == nil && (addr == 0 || addr%alignment != 0) {
+		err = fmt.Errorf("pool: %w: the source gave address %#x, which is not a positive multiple of %d", driver.ErrInvalid, addr, alignment)
+		err = errors.Join(err, p.source.Free(addr, want))
+	}
+	if err != nil {
+		g.short, err = p.refused(want, err)
+		addr = 0
+	}
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.landLocked()
+	if addr == 0 {
+		p.refundLocked(want)
+		return g, err
+	}
+	r := &region{span: span{addr, want}, group: p.groupOf(size)}
+	if size >= hugeSegment && p.parent == nil {
+		r.least = size / 256
+	}
+	p.regions = append(p.regions, r)
+	p.peak = max(p.peak, p.reserved)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	h := &a.heaps[r.group]
+	g.block = a.handOutLocked(h.carve(h.put(h.attach(r, addr, want, 0)), addr, size), bytes)
+	return g, nil
+}

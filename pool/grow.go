@@ -59,4 +59,3 @@ func (p *Pool) refused(bytes int, err error) (shortfall, error) {
 	}
 	return shortfall{shared: bytes}, nil
 }
-

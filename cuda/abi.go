@@ -1,0 +1,138 @@
+package cuda
+
+import "github.com/ambi/ambi/internal/native"
+
+// library is libcudart and libcuda, bound.
+type library struct {
+	native.Runtime
+	major int
+
+	getProperties                                        native.Func
+	errorString, init                                    native.Func
+	deviceGet, deviceAttribute, deviceMemory             native.Func
+	retain, contextDevice, contextDestroy, streamContext native.Func
+	primaryState                                         native.Func
+	paramInfo, setFuncAttribute, blockSize               native.Func
+}
+
+// runtimeDecls are the calls of libcudart.
+func (l *library) runtimeDecls() []native.Decl {
+	need := native.Need
+	decls := append(l.Shared("cuda"),
+		need(&l.DeviceGetAttribute, "cudaError_t cudaDeviceGetAttribute(int*, enum cudaDeviceAttr, int)"),
+		need(&l.HostAlloc, "cudaError_t cudaHostAlloc(void**, size_t, unsigned)"),
+		need(&l.HostFree, "cudaError_t cudaFreeHost(void*)"),
+		need(&l.PointerGetAttributes, "cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes*, const void*)"),
+		need(&l.LaunchHostFunc, "cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t, void*)"),
+	)
+	if l.major == 12 {
+		return append(decls,
+			need(&l.getProperties, "cudaError_t cudaGetDeviceProperties_v2(struct cudaDeviceProp*, int)"),
+			need(&l.Prefetch, "cudaError_t cudaMemPrefetchAsync(const void*, size_t, int, cudaStream_t)"),
+			need(&l.Advise, "cudaError_t cudaMemAdvise(const void*, size_t, enum cudaMemoryAdvise, int)"),
+		)
+	}
+	// In 13 the plain names took new signatures.
+	return append(decls,
+		need(&l.getProperties, "cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp*, int)"),
+		need(&l.Prefetch, "cudaError_t cudaMemPrefetchAsync(const void*, size_t, struct cudaMemLocation, unsigned, cudaStream_t)"),
+		need(&l.Advise, "cudaError_t cudaMemAdvise(const void*, size_t, enum cudaMemoryAdvise, struct cudaMemLocation)"),
+	)
+}
+
+// driverDecls are the calls of libcuda.
+func (l *library) driverDecls() []native.Decl {
+	need, want := native.Need, native.Want
+	return []native.Decl{
+		need(&l.errorString, "CUresult cuGetErrorString(CUresult, const char**)"),
+		need(&l.init, "CUresult cuInit(unsigned)"),
+		need(&l.deviceGet, "CUresult cuDeviceGet(CUdevice*, int)"),
+		need(&l.deviceAttribute, "CUresult cuDeviceGetAttribute(int*, CUdevice_attribute, CUdevice)"),
+		need(&l.deviceMemory, "CUresult cuDeviceTotalMem_v2(size_t*, CUdevice)"),
+		need(&l.retain, "CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice)"),
+		need(&l.GetCurrent, "CUresult cuCtxGetCurrent(CUcontext*)"),
+		need(&l.SetCurrent, "CUresult cuCtxSetCurrent(CUcontext)"),
+		need(&l.contextDevice, "CUresult cuCtxGetDevice(CUdevice*)"),
+		need(&l.primaryState, "CUresult cuDevicePrimaryCtxGetState(CUdevice, unsigned*, int*)"),
+		need(&l.contextDestroy, "CUresult cuCtxDestroy_v2(CUcontext)"),
+		need(&l.streamContext, "CUresult cuStreamGetCtx(CUstream, CUcontext*)"),
+		need(&l.MemGetAddressRange, "CUresult cuMemGetAddressRange_v2(CUdeviceptr*, size_t*, CUdeviceptr)"),
+		need(&l.Memset16, "CUresult cuMemsetD16Async(CUdeviceptr, unsigned short, size_t, CUstream)"),
+		need(&l.Memset32, "CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream)"),
+		need(&l.ModuleLoad, "CUresult cuModuleLoadData(CUmodule*, const void*)"),
+		need(&l.ModuleUnload, "CUresult cuModuleUnload(CUmodule)"),
+		need(&l.ModuleFunction, "CUresult cuModuleGetFunction(CUfunction*, CUmodule, const char*)"),
+		need(&l.ModuleGlobal, "CUresult cuModuleGetGlobal_v2(CUdeviceptr*, size_t*, CUmodule, const char*)"),
+		need(&l.FuncAttribute, "CUresult cuFuncGetAttribute(int*, CUfunction_attribute, CUfunction)"),
+		need(&l.setFuncAttribute, "CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int)"),
+		need(&l.blockSize, "CUresult cuOccupancyMaxPotentialBlockSize(int*, int*, CUfunction, CUoccupancyB2DSize, size_t, int)"),
+		need(&l.Launch, "CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void**, void**)"),
+		want(&l.paramInfo, "CUresult cuFuncGetParamInfo(CUfunction, size_t, size_t*, size_t*)"),
+		want(&l.Granularity, "CUresult cuMemGetAllocationGranularity(size_t*, const CUmemAllocationProp*, CUmemAllocationGranularity_flags)"),
+		want(&l.AddressReserve, "CUresult cuMemAddressReserve(CUdeviceptr*, size_t, size_t, CUdeviceptr, unsigned long long)"),
+		want(&l.AddressFree, "CUresult cuMemAddressFree(CUdeviceptr, size_t)"),
+		want(&l.MemCreate, "CUresult cuMemCreate(CUmemGenericAllocationHandle*, size_t, const CUmemAllocationProp*, unsigned long long)"),
+		want(&l.MemRelease, "CUresult cuMemRelease(CUmemGenericAllocationHandle)"),
+		want(&l.MemMap, "CUresult cuMemMap(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long)"),
+		want(&l.MemUnmap, "CUresult cuMemUnmap(CUdeviceptr, size_t)"),
+		want(&l.MemAllow, "CUresult cuMemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t)"),
+	}
+}
+
+func (c *compiler) decls() []native.Decl {
+	need := native.Need
+	return append(c.Shared("nvrtc"),
+		need(&c.Create, "nvrtcResult nvrtcCreateProgram(nvrtcProgram*, const char*, const char*, int, const char* const*, const char* const*)"),
+		need(&c.RTC.Compile, "nvrtcResult nvrtcCompileProgram(nvrtcProgram, int, const char* const*)"),
+		need(&c.CodeSize, "nvrtcResult nvrtcGetCUBINSize(nvrtcProgram, size_t*)"),
+		need(&c.Code, "nvrtcResult nvrtcGetCUBIN(nvrtcProgram, char*)"),
+		need(&c.targetCount, "nvrtcResult nvrtcGetNumSupportedArchs(int*)"),
+		need(&c.targets, "nvrtcResult nvrtcGetSupportedArchs(int*)"),
+	)
+}
+
+func fact(c string, value int) native.Fact { return native.Fact{C: c, Value: value} }
+
+var attributes = native.Attributes{
+	MaxThreads:        fact("cudaDevAttrMaxThreadsPerBlock", 1),
+	BlockX:            fact("cudaDevAttrMaxBlockDimX", 2),
+	BlockY:            fact("cudaDevAttrMaxBlockDimY", 3),
+	BlockZ:            fact("cudaDevAttrMaxBlockDimZ", 4),
+	GridX:             fact("cudaDevAttrMaxGridDimX", 5),
+	GridY:             fact("cudaDevAttrMaxGridDimY", 6),
+	GridZ:             fact("cudaDevAttrMaxGridDimZ", 7),
+	Shared:            fact("cudaDevAttrMaxSharedMemoryPerBlock", 8),
+	WarpSize:          fact("cudaDevAttrWarpSize", 10),
+	Multiprocessors:   fact("cudaDevAttrMultiProcessorCount", 16),
+	PCIBus:            fact("cudaDevAttrPciBusId", 33),
+	PCIDevice:         fact("cudaDevAttrPciDeviceId", 34),
+	PCIDomain:         fact("cudaDevAttrPciDomainId", 50),
+	Managed:           fact("cudaDevAttrManagedMemory", 83),
+	ConcurrentManaged: fact("cudaDevAttrConcurrentManagedAccess", 89),
+}
+
+var (
+	attributeMajor       = fact("cudaDevAttrComputeCapabilityMajor", 75)
+	attributeMinor       = fact("cudaDevAttrComputeCapabilityMinor", 76)
+	attributeSharedOptIn = fact("cudaDevAttrMaxSharedMemoryPerBlockOptin", 97)
+)
+
+const (
+	attributeMapping  = 102
+	funcDynamicShared = 8
+	locationHost      = 2
+
+	memoryHost    = 1
+	memoryDevice  = 2
+	memoryManaged = 3
+
+	codeStub     = 34
+	codeBusy     = 46
+	codeMismatch = 803
+)
+
+// fatal are the errors that last until the process ends. Not every header has the newest three,
+// 721, 810 and 911, nor 226.
+var fatal = []int{
+	226, native.CodeIllegal, 702, native.CodeAssert, 714, 715, 716, 717, 718, native.CodeLaunchFailed, 721, 810, 911,
+}

@@ -1,0 +1,123 @@
+package cuda
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/native"
+)
+
+type device struct {
+	*native.Device
+	lib   *library
+	owned uintptr // an adopted context that Close destroys
+}
+
+// newDevice works in the given context or, if that is 0, in the primary one.
+func (l *library) newDevice(ordinal int, context uintptr) (*device, error) {
+	info, _, err := l.Describe(ordinal, &l.getProperties)
+	if err != nil {
+		return nil, err
+	}
+	handle, err := l.Int(&l.deviceGet, uintptr(ordinal))
+	if err != nil {
+		return nil, err
+	}
+	if err := l.Do(&l.deviceMemory, uintptr(unsafe.Pointer(&info.Bytes)), uintptr(handle)); err != nil {
+		return nil, err
+	}
+	canMap, _ := l.Int(&l.deviceAttribute, attributeMapping, uintptr(handle)) // no answer is a no
+	info.Target = fmt.Sprintf("sm_%d%d", l.Attribute(attributeMajor, ordinal), l.Attribute(attributeMinor, ordinal))
+	info.MaxSharedBytes = max(info.SharedBytes, l.Attribute(attributeSharedOptIn, ordinal))
+	info.CanMap = info.CanMap && canMap != 0
+	info.MapByDefault, info.SurvivesFaults, info.Contexts = true, true, true
+	info.InlineUpload = 64 << 10
+
+	return &device{lib: l, Device: native.NewDevice(&l.Runtime, info, func() (uintptr, error) {
+		if context != 0 {
+			return context, nil
+		}
+		return l.primaryContext(handle)
+	})}, nil
+}
+
+// primaryContext retains the context for good: the last release would reset the device.
+func (l *library) primaryContext(handle int) (context uintptr, err error) {
+	err = l.Do(&l.retain, uintptr(unsafe.Pointer(&context)), uintptr(handle))
+	return context, err
+}
+
+func (d *device) Locate(addr uintptr) (driver.Place, error) {
+	return d.LocateWith(addr, func(a *native.PointerAttributes) driver.Kind {
+		return map[int32]driver.Kind{
+			memoryHost: driver.PinnedMemory, memoryDevice: driver.DeviceMemory, memoryManaged: driver.ManagedMemory,
+		}[a.Kind]
+	})
+}
+
+// location packs a cudaMemLocation, which goes by value in one word.
+func (d *device) location(host bool) uintptr {
+	if host {
+		return locationHost
+	}
+	return native.LocationDevice | uintptr(d.Info().Ordinal)<<32
+}
+
+func (d *device) Prefetch(s driver.Stream, addr uintptr, bytes int, toHost bool) error {
+	if d.lib.major == 12 {
+		return d.Device.Prefetch(s, addr, bytes, toHost)
+	}
+	return d.Hot(&d.lib.Prefetch, addr, uintptr(bytes), d.location(toHost), 0, uintptr(s))
+}
+
+func (d *device) Advise(addr uintptr, bytes int, advice driver.Advice) error {
+	if d.lib.major == 12 {
+		return d.Device.Advise(addr, bytes, advice)
+	}
+	return d.Hot(&d.lib.Advise, addr, uintptr(bytes), uintptr(advice), d.location(false))
+}
+
+func (d *device) CheckStream(s driver.Stream) error {
+	ours, err := d.Current()
+	if err != nil {
+		return err
+	}
+	var theirs uintptr
+	if err := d.Do(&d.lib.streamContext, uintptr(s), uintptr(unsafe.Pointer(&theirs))); err != nil {
+		return err
+	}
+	if theirs != ours {
+		return fmt.Errorf("%w: the stream belongs to another context, which Open must adopt first", driver.ErrWrongDevice)
+	}
+	return d.Device.CheckStream(s)
+}
+
+func (d *device) Kernel(m driver.Module, name string) (driver.Kernel, error) {
+	k, err := d.Device.Kernel(m, name)
+	if err != nil || !d.lib.paramInfo.Present() {
+		return k, err
+	}
+	// There is no count: the first index that is refused gives it.
+	for k.Params = []driver.Param{}; ; {
+		var offset, size int
+		err := d.Do(&d.lib.paramInfo, uintptr(k.Handle), uintptr(len(k.Params)), uintptr(unsafe.Pointer(&offset)), uintptr(unsafe.Pointer(&size)))
+		if native.CodeOf(err) == native.CodeInvalidValue {
+			return k, nil
+		}
+		if err != nil {
+			return k, err
+		}
+		k.Params = append(k.Params, driver.Param{Size: size})
+	}
+}
+
+func (d *device) AllowShared(f driver.Function, bytes int) error {
+	return d.Hot(&d.lib.setFuncAttribute, uintptr(f), funcDynamicShared, uintptr(bytes))
+}
+
+func (d *device) BlockSize(f driver.Function, sharedBytes int) (int, error) {
+	var threads int32
+	_, err := d.Get(&d.lib.blockSize, uintptr(unsafe.Pointer(&threads)), uintptr(f), 0, uintptr(sharedBytes), 0)
+	return int(threads), err
+}

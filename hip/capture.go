@@ -1,0 +1,74 @@
+package hip
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+// captures keeps frees and captures apart, in the whole process: a call that waits for the device
+// breaks every capture, on any thread and in any mode.
+var captures struct {
+	sync.RWMutex // held for reading during a free
+	active       int
+}
+
+var errCapturing = fmt.Errorf("%w: HIP cannot release memory while any stream is being captured", driver.ErrCapturing)
+
+func outsideCaptures(free func() error) error {
+	captures.RLock()
+	defer captures.RUnlock()
+	if captures.active > 0 {
+		return errCapturing
+	}
+	return free()
+}
+
+func countCapture(n int) {
+	captures.Lock()
+	defer captures.Unlock()
+	captures.active += n
+}
+
+func (d *device) BeginCapture(s driver.Stream) error {
+	countCapture(1)
+	err := d.Device.BeginCapture(s)
+	if err != nil {
+		countCapture(-1)
+	}
+	return err
+}
+
+func (d *device) EndCapture(s driver.Stream) (driver.Graph, error) {
+	defer countCapture(-1)
+	g, recording, err := d.EndCaptureKeeping(s)
+	if err == nil {
+		d.recordings.Store(g, recording)
+	}
+	return g, err
+}
+
+func (d *device) DestroyGraph(g driver.Graph) error {
+	return outsideCaptures(func() error {
+		recording, ok := d.recordings.LoadAndDelete(g)
+		err := d.Device.DestroyGraph(g)
+		if ok {
+			err = errors.Join(err, d.Hot(&d.lib.GraphDestroy, recording.(uintptr)))
+		}
+		return err
+	})
+}
+
+func (d *device) Free(kind driver.Kind, addr uintptr) error {
+	return outsideCaptures(func() error { return d.Device.Free(kind, addr) })
+}
+
+func (d *device) Unregister(addr uintptr) error {
+	return outsideCaptures(func() error { return d.Device.Unregister(addr) })
+}
+
+func (d *device) Unmap(addr uintptr, bytes int) error {
+	return outsideCaptures(func() error { return d.Device.Unmap(addr, bytes) })
+}

@@ -1,0 +1,125 @@
+package hip
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/native"
+)
+
+// device is where the quirks of quirks.go are absorbed.
+type device struct {
+	*native.Device
+	lib *library
+	all []driver.Device // this one and its peers
+
+	images     sync.Map // by module: HIP reads them after loading
+	recordings sync.Map // by graph: HIP's executable graphs point into them
+}
+
+func (l *library) newDevice(ordinal int) (*device, error) {
+	info, properties, err := l.Describe(ordinal, &l.getProperties)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.Do(&l.deviceMemory, uintptr(unsafe.Pointer(&info.Bytes)), uintptr(ordinal)); err != nil {
+		return nil, err
+	}
+	info.Target = native.UpToNUL(properties[l.targetOffset():][:native.NameBytes])
+	info.CanMap = info.CanMap && l.Attribute(attributeMapping, ordinal) != 0
+	return &device{lib: l, Device: native.NewDevice(&l.Runtime, l.correct(info), func() (uintptr, error) {
+		return uintptr(ordinal), nil
+	})}, nil
+}
+
+// correct changes what a device claims into what it does.
+func (l *library) correct(info driver.Info) driver.Info {
+	info.MaxAxisThreads = math.MaxUint32
+	info.MaxGrid[1], info.MaxGrid[2] = min(info.MaxGrid[1], math.MaxUint16), min(info.MaxGrid[2], math.MaxUint16)
+	if info.Managed == driver.OnTouch && !strings.Contains(info.Target, ":xnack+") {
+		info.Managed = driver.OnPrefetch
+	}
+	info.Graphs = info.Graphs && !l.has(captureRunsLaunches)
+	info.CanMap = info.CanMap && !l.has(mappingAbsent) && !l.has(mappingCannotGrow)
+	info.Priorities = info.Priorities && !l.has(prioritiesIgnored)
+	info.SurvivesFaults, info.SharedFaults = !l.has(faultAborts), l.has(faultSpreads)
+	return info
+}
+
+func (d *device) Locate(addr uintptr) (driver.Place, error) {
+	return d.LocateWith(addr, func(a *native.PointerAttributes) driver.Kind {
+		host, device := d.lib.memoryTypes()
+		switch {
+		case a.Rest[(isManagedOffset-unsafe.Offsetof(a.Rest))/4] != 0:
+			return driver.ManagedMemory
+		case a.Kind == host:
+			return driver.PinnedMemory
+		case a.Kind == device:
+			return driver.DeviceMemory
+		}
+		return driver.Unknown
+	})
+}
+
+func (d *device) Callback(s driver.Stream, key uintptr) error {
+	if d.lib.LaunchHostFunc.Present() {
+		return d.Device.Callback(s, key)
+	}
+	return d.Hot(&d.lib.addCallback, uintptr(s), native.Trampoline(), native.CallbackData(key), 0)
+}
+
+func (d *device) CheckStream(s driver.Stream) error {
+	if d.lib.streamDevice.Present() {
+		var ordinal int32
+		if err := d.Do(&d.lib.streamDevice, uintptr(s), uintptr(unsafe.Pointer(&ordinal))); err != nil {
+			return err
+		}
+		if int(ordinal) != d.Info().Ordinal {
+			return fmt.Errorf("%w: the stream belongs to device %d", driver.ErrWrongDevice, ordinal)
+		}
+	}
+	return d.Device.CheckStream(s)
+}
+
+func (d *device) Load(image []byte, _ map[string]driver.GoKernel) (driver.Module, error) {
+	m, err := d.Device.Load(image, nil)
+	if err == nil {
+		d.images.Store(m, image)
+	}
+	return m, err
+}
+
+func (d *device) Unload(m driver.Module) error {
+	return outsideCaptures(func() error {
+		image, _ := d.images.LoadAndDelete(m) // first, since the handle is reissued at once
+		err := d.Device.Unload(m)
+		if err != nil {
+			d.images.Store(m, image)
+		}
+		return err
+	})
+}
+
+// AllowShared has nothing to do: a launch may use all that the device has.
+func (d *device) AllowShared(driver.Function, int) error { return nil }
+
+func (d *device) BlockSize(f driver.Function, sharedBytes int) (int, error) {
+	var threads int32
+	_, err := d.Get(&d.lib.blockSize, uintptr(unsafe.Pointer(&threads)), uintptr(f), uintptr(sharedBytes), 0)
+	return int(threads), err
+}
+
+func (d *device) Launch(s driver.Stream, l *driver.Launch) error {
+	err := d.Device.Launch(s, l)
+	if err != nil && native.CodeOf(err) == native.CodeLaunchFailed {
+		var e *driver.Error
+		errors.As(err, &e)
+		e.Kind = driver.ErrTooLarge // see launchFailure
+	}
+	return err
+}

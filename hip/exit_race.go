@@ -1,0 +1,8 @@
+//go:build race
+
+package hip
+
+import "runtime"
+
+// See raceExit. A lock taken in init keeps the main goroutine on the main thread for good.
+func init() { runtime.LockOSThread() }

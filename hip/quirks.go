@@ -1,0 +1,251 @@
+package hip
+
+import "fmt"
+
+// A Quirk is something that libamdhip64 does, and that programs need not know about.
+type Quirk struct {
+	Name     string
+	Versions string // of HIP, which is not always ROCm's
+	Library  string // what the library does
+	Remedy   string // what ambi does about it
+	Test     string // the test of the remedy, in this package or in the conformance suite
+	// Seen says that a test shows the quirk on the real library. Otherwise it was read in HIP's
+	// source, change log or issues, and not run.
+	Seen bool
+}
+
+// Quirks returns the whole table. "ambi doctor" names those of the installed version.
+func Quirks() []Quirk {
+	all := make([]Quirk, len(quirks))
+	for i, q := range quirks {
+		all[i] = Quirk{q.name, q.versions(), q.library, q.remedy, q.test, q.seen}
+	}
+	return all
+}
+
+// A quirk holds from one version up to, and not at, another. Zero is no bound.
+type quirk struct {
+	name            string
+	from, before    version
+	library, remedy string
+	test            string
+	seen            bool
+}
+
+func (q *quirk) versions() string {
+	switch {
+	case q.from == 0 && q.before == 0:
+		return "all"
+	case q.from == 0:
+		return fmt.Sprint("before ", q.before)
+	case q.before == 0:
+		return fmt.Sprint("from ", q.from)
+	case q.before == q.from+1:
+		return q.from.String()
+	}
+	return fmt.Sprint("from ", q.from, ", before ", q.before)
+}
+
+func (l *library) has(q *quirk) bool {
+	return l.version >= q.from && (q.before == 0 || l.version < q.before)
+}
+
+func (l *library) activeQuirks() (names []string) {
+	for _, q := range quirks {
+		if l.has(q) {
+			names = append(names, q.name)
+		}
+	}
+	return names
+}
+
+var quirks []*quirk
+
+func row(q quirk) *quirk {
+	quirks = append(quirks, &q)
+	return &q
+}
+
+// The rows that code or tests ask about have names.
+var (
+	_ = row(quirk{
+		name: "null-stream-callback", before: v(3, 6),
+		library: "A callback on the null stream crashes. CuPy refused them for that reason until its 14.0.",
+		remedy:  "Allows them: every supported version is free of it.",
+		test:    "callbacks/in order",
+	})
+	noHostFunction = row(quirk{
+		name: "no-host-function", before: v(5, 4), seen: true,
+		library: "There is no hipLaunchHostFunc.",
+		remedy:  "Uses hipStreamAddCallback, through the same trampoline.",
+		test:    "callbacks/in order",
+	})
+	_ = row(quirk{
+		name: "callback-thread", seen: true,
+		library: "One thread runs every callback, so a slow one delays those of other streams. A call from it may deadlock.",
+		remedy:  "Refuses calls from it with ErrInCallback, and offers AfterFunc, which needs no callback.",
+		test:    "callbacks/calls from a holding one",
+	})
+	_ = row(quirk{
+		name: "many-callbacks", from: v(6, 2), before: v(6, 4),
+		library: "A sync crashes with some 55,000 callbacks queued.",
+		remedy:  "Queues at most 1,024 on a stream.",
+		test:    "callbacks/backlog is bounded",
+	})
+	_ = row(quirk{
+		name: "managed-without-hmm", seen: true,
+		library: "Without HMM, hipMallocManaged hands out pinned host memory, and prefetch succeeds and does nothing.",
+		remedy:  "Trusts the device's attributes, reports the mode HostOnly, and asks for coherent pinned memory itself.",
+		test:    "TestManagedModeFollowsHMM",
+	})
+	_ = row(quirk{
+		name:    "managed-without-xnack",
+		library: "The attributes promise managed memory with HMM alone, but pages move on a touch only with XNACK.",
+		remedy:  "Reports the mode OnPrefetch unless the target has :xnack+.",
+		test:    "TestCorrections",
+	})
+	propertiesLayout = row(quirk{
+		name: "properties-layout", from: v(6, 0), seen: true,
+		library: "hipGetDeviceProperties still fills the structure of 5.x.",
+		remedy:  "Calls hipGetDevicePropertiesR0600, and reads each with its own layout.",
+		test:    "devices/properties",
+	})
+	memoryTypes = row(quirk{
+		name: "memory-types", before: v(6, 0), seen: true,
+		library: "hipMemoryType counts from host = 0, and an ordinary address is an error.",
+		remedy:  "Reads the type by version.",
+		test:    "interop/locate",
+	})
+	faultAborts = row(quirk{
+		name: "fault-aborts", before: v(7, 0), seen: true,
+		library: "A kernel's fault aborts the process.",
+		remedy:  "Clears the capability SurvivesFaults, and says so in doctor.",
+		test:    "TestCorrections",
+	})
+	faultSpreads = row(quirk{
+		name: "fault-spreads", from: v(7, 0),
+		library: "After a fault, calls on every device fail.",
+		remedy:  "Marks every device of the runtime lost.",
+		test:    "TestCorrections",
+	})
+	_ = row(quirk{
+		name: "last-error", from: v(7, 0),
+		library: "A failure stays in the thread's last error until it is read, where other code would find it.",
+		remedy:  "Reads it after each failure, on every version.",
+		test:    "TestHandledFailureLeavesNoLastError",
+	})
+	_ = row(quirk{
+		name: "stale-stream", from: v(7, 0),
+		library: "A destroyed stream's handle is a segmentation fault, and an event reads its stream without checking.",
+		remedy:  "Never passes one, and destroys a stream only after its events.",
+		test:    "streams/closed",
+	})
+	_ = row(quirk{
+		name: "free-waits", seen: true,
+		library: "hipFree waits for every stream of the device.",
+		remedy:  "Pools memory, and below a limit frees only while the device is idle.",
+		test:    "pool/a stalled stream delays no other",
+	})
+	_ = row(quirk{
+		name: "zero-sizes", seen: true,
+		library: "An empty managed allocation or grid is an error, though other empty calls succeed.",
+		remedy:  "Settles all empty calls in Go.",
+		test:    "memory/empty",
+	})
+	_ = row(quirk{
+		name: "pageable-copies", seen: true,
+		library: "An asynchronous copy of ordinary memory waits for the stream.",
+		remedy:  "Stages slices through pinned memory.",
+		test:    "transfers/upload takes the bytes before it returns",
+	})
+	_ = row(quirk{
+		name: "grid-limit", seen: true,
+		library: "Blocks × threads must stay below 2³² on each axis, though the attributes allow more.",
+		remedy:  "Checks that, and caps y and z at 65,535 blocks.",
+		test:    "kernels/limits",
+	})
+	_ = row(quirk{
+		name: "launch-failure", before: v(7, 0), seen: true,
+		library: "A block past the kernel's bounds gives 719, the code of a fault, though nothing ran.",
+		remedy:  "Checks the bounds first, and does not take 719 from a launch as fatal.",
+		test:    "kernels/limits",
+	})
+	_ = row(quirk{
+		name:    "spinning-waits",
+		library: "Waits spin a core, and the flag that should stop that is ignored or honoured only alone.",
+		remedy:  "Never calls a sync: it polls, with a growing sleep.",
+		test:    "waits/many need few threads",
+	})
+	prioritiesIgnored = row(quirk{
+		name: "priorities-ignored", from: v(7, 17),
+		library: "Stream priorities are disabled.",
+		remedy:  "Clears the capability Priorities.",
+		test:    "TestCorrections",
+	})
+	captureRunsLaunches = row(quirk{
+		name: "capture-runs-launches", before: v(5, 3), seen: true,
+		library: "A launch on a stream that is being captured runs, and is not recorded.",
+		remedy:  "Clears the capability Graphs, which also needs the host functions of 5.4.",
+		test:    "TestCorrections",
+	})
+	_ = row(quirk{
+		name: "free-breaks-captures", from: v(6, 2),
+		library: "A call that waits for the device invalidates every capture in the process.",
+		remedy:  "Makes only asynchronous copies, and puts frees off until no capture is active, on every version.",
+		test:    "graphs/others carry on",
+	})
+	mappingAbsent = row(quirk{
+		name: "mapping-absent", before: v(6, 1), seen: true,
+		library: "The page-mapping calls report success and reserve no address.",
+		remedy:  "Grows by segments.",
+		test:    "TestCorrections",
+	})
+	mappingCannotGrow = row(quirk{
+		name: "mapping-cannot-grow", from: v(6, 1), before: v(6, 2), seen: true,
+		library: "Mapping part of a reserved range fails.",
+		remedy:  "Grows by segments.",
+		test:    "TestCorrections",
+	})
+	mappingSeams = row(quirk{
+		name: "mapping-seams", from: v(6, 2), seen: true,
+		library: "A fill or copy that crosses two mappings is refused.",
+		remedy:  "Cuts it at each seam.",
+		test:    "pool/across mapped pages",
+	})
+	_ = row(quirk{
+		name: "mapping-defects", from: v(6, 2),
+		library: "Page mapping leaks until 6.4.2 and can deadlock until 7.14; users of 7.2 report lost writes.",
+		remedy:  "Maps pages only with Config.MapPages.",
+		test:    "TestCorrections",
+	})
+	_ = row(quirk{
+		name:    "trusting-loader",
+		library: "hipModuleLoadData takes no length, trusts the header and keeps the pointer; unloading waits for nothing.",
+		remedy:  "Validates the image, keeps a copy, and unloads after the last launch has finished.",
+		test:    "kernels/bad images",
+	})
+	hiddenArgument = row(quirk{
+		name: "hidden-argument", from: v(6, 0), before: v(6, 1),
+		library: "A hidden argument of a version 5 code object is taken for one of the caller's.",
+		remedy:  "Compiles to version 4 there, and always when it builds ahead.",
+		test:    "kernels/raw allocation as an argument",
+	})
+	_ = row(quirk{
+		name: "unknown-target", seen: true,
+		library: "hiprtc ends the process when it is given a target that it does not know.",
+		remedy:  "Asks libamd_comgr about the target first.",
+		test:    "TestUnknownTargetIsRefused",
+	})
+	_ = row(quirk{
+		name: "hiprtc-apart", from: v(7, 0),
+		library: "libamdhip64 no longer exports hiprtc, which no longer predefines uint32_t, and warpSize is no constant.",
+		remedy:  "Looks in libhiprtc first, and has the prelude define the types and AMBI_WARP_SIZE.",
+		test:    "kernels/prelude",
+	})
+	raceExit = row(quirk{
+		name: "race-exit", from: v(6, 3), before: v(6, 4), seen: true,
+		library: "The exit handler crashes on a thread that has used HIP and is not the main one. Go runs it only in -race builds.",
+		remedy:  "In those builds, keeps the main goroutine on the main thread. An os.Exit from another goroutine can still crash.",
+		test:    "TestRaceBuildExitsCleanly",
+	})
+)

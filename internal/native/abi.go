@@ -1,0 +1,237 @@
+package native
+
+import (
+	"strings"
+	"unsafe"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+// Calls are the functions that both vendors have, with the same words for arguments. Shared
+// declares those that differ only in their prefix, and a backend declares the rest.
+type Calls struct {
+	GetErrorString, GetLastError                      Func
+	RuntimeGetVersion, DriverGetVersion               Func
+	GetDeviceCount, DeviceGetAttribute                Func
+	GetCurrent, SetCurrent                            Func // a device on HIP, a context on CUDA
+	CanAccessPeer, EnablePeerAccess                   Func
+	MemGetInfo, Malloc, MallocManaged, Free           Func
+	HostAlloc, HostFree                               Func
+	HostRegister, HostUnregister, HostDevicePointer   Func
+	PointerGetAttributes, MemGetAddressRange          Func
+	Prefetch, Advise                                  Func
+	Granularity, AddressReserve, AddressFree          Func
+	MemCreate, MemRelease, MemMap, MemUnmap, MemAllow Func
+
+	PriorityRange, StreamCreate, StreamDestroy, StreamQuery Func
+	StreamWaitEvent, StreamIsCapturing                      Func
+	EventCreate, EventDestroy, EventRecord, EventQuery      Func
+	EventElapsed                                            Func
+	Memcpy, MemcpyPeer, Memcpy2D                            Func
+	Memset8, Memset16, Memset32                             Func
+	LaunchHostFunc                                          Func
+	BeginCapture, EndCapture, GraphDestroy                  Func
+	GraphInstantiate, GraphLaunch, GraphExecDestroy         Func
+
+	ModuleLoad, ModuleUnload, ModuleFunction, ModuleGlobal Func
+	FuncAttribute, Launch                                  Func
+}
+
+// Shared declares the calls that differ only in their prefix, "hip" or "cuda".
+func (c *Calls) Shared(prefix string) []Decl {
+	return Prefixed(prefix,
+		Need(&c.GetErrorString, "const char* $GetErrorString($Error_t)"),
+		Need(&c.GetLastError, "$Error_t $GetLastError(void)"),
+		Need(&c.RuntimeGetVersion, "$Error_t $RuntimeGetVersion(int*)"),
+		Need(&c.DriverGetVersion, "$Error_t $DriverGetVersion(int*)"),
+		Need(&c.GetDeviceCount, "$Error_t $GetDeviceCount(int*)"),
+		Need(&c.CanAccessPeer, "$Error_t $DeviceCanAccessPeer(int*, int, int)"),
+		Need(&c.EnablePeerAccess, "$Error_t $DeviceEnablePeerAccess(int, unsigned)"),
+		Need(&c.MemGetInfo, "$Error_t $MemGetInfo(size_t*, size_t*)"),
+		Need(&c.Malloc, "$Error_t $Malloc(void**, size_t)"),
+		Want(&c.MallocManaged, "$Error_t $MallocManaged(void**, size_t, unsigned)"),
+		Need(&c.Free, "$Error_t $Free(void*)"),
+		Need(&c.HostRegister, "$Error_t $HostRegister(void*, size_t, unsigned)"),
+		Need(&c.HostUnregister, "$Error_t $HostUnregister(void*)"),
+		Need(&c.HostDevicePointer, "$Error_t $HostGetDevicePointer(void**, void*, unsigned)"),
+		Want(&c.PriorityRange, "$Error_t $DeviceGetStreamPriorityRange(int*, int*)"),
+		Need(&c.StreamCreate, "$Error_t $StreamCreateWithPriority($Stream_t*, unsigned, int)"),
+		Need(&c.StreamDestroy, "$Error_t $StreamDestroy($Stream_t)"),
+		Need(&c.StreamQuery, "$Error_t $StreamQuery($Stream_t)"),
+		Need(&c.StreamWaitEvent, "$Error_t $StreamWaitEvent($Stream_t, $Event_t, unsigned)"),
+		Want(&c.StreamIsCapturing, "$Error_t $StreamIsCapturing($Stream_t, enum $StreamCaptureStatus*)"),
+		Need(&c.EventCreate, "$Error_t $EventCreateWithFlags($Event_t*, unsigned)"),
+		Need(&c.EventDestroy, "$Error_t $EventDestroy($Event_t)"),
+		Need(&c.EventRecord, "$Error_t $EventRecord($Event_t, $Stream_t)"),
+		Need(&c.EventQuery, "$Error_t $EventQuery($Event_t)"),
+		Need(&c.EventElapsed, "$Error_t $EventElapsedTime(float*, $Event_t, $Event_t)"),
+		Need(&c.Memcpy, "$Error_t $MemcpyAsync(void*, const void*, size_t, enum $MemcpyKind, $Stream_t)"),
+		Need(&c.MemcpyPeer, "$Error_t $MemcpyPeerAsync(void*, int, const void*, int, size_t, $Stream_t)"),
+		Need(&c.Memcpy2D, "$Error_t $Memcpy2DAsync(void*, size_t, const void*, size_t, size_t, size_t, enum $MemcpyKind, $Stream_t)"),
+		Need(&c.Memset8, "$Error_t $MemsetAsync(void*, int, size_t, $Stream_t)"),
+		Want(&c.BeginCapture, "$Error_t $StreamBeginCapture($Stream_t, enum $StreamCaptureMode)"),
+		Want(&c.EndCapture, "$Error_t $StreamEndCapture($Stream_t, $Graph_t*)"),
+		Want(&c.GraphDestroy, "$Error_t $GraphDestroy($Graph_t)"),
+		Want(&c.GraphInstantiate, "$Error_t $GraphInstantiateWithFlags($GraphExec_t*, $Graph_t, unsigned long long)"),
+		Want(&c.GraphLaunch, "$Error_t $GraphLaunch($GraphExec_t, $Stream_t)"),
+		Want(&c.GraphExecDestroy, "$Error_t $GraphExecDestroy($GraphExec_t)"),
+	)
+}
+
+// Values that both vendors share.
+const (
+	copyDefault       = 4
+	streamNonBlocking = 1
+	eventNoTiming     = 2
+	captureRelaxed    = 2
+	captureNone       = 0
+	hostPortable      = 1
+	hostMapped        = 2
+	attachGlobal      = 1
+	CPUDevice         = -1
+
+	allocationPinned       = 1
+	LocationDevice         = 1
+	accessReadWrite        = 3
+	granularityRecommended = 1
+
+	funcMaxThreads  = 0
+	funcSharedBytes = 1
+	funcLocalBytes  = 3
+	funcRegisters   = 4
+
+	CodeInvalidValue = 1
+	codeOutOfMemory  = 2
+	CodeOldDriver    = 35
+	CodeNoDevice     = 100
+	codeBadImage     = 200
+	codeNoCode       = 209
+	codeBadKernel    = 218
+	codeBadHandle    = 400
+	codeNotFound     = 500
+	codeNotReady     = 600
+	CodeIllegal      = 700
+	codeResources    = 701
+	codePeerOn       = 704
+	CodeAssert       = 710
+	codeRegistered   = 712
+	CodeLaunchFailed = 719
+	codeUnsupported  = 801
+	codeCaptureFirst = 900
+	codeCaptureLast  = 908
+
+	rtcBadOption = 5
+	rtcRejected  = 6
+)
+
+type location struct{ kind, id int32 }
+
+type allocationProp struct {
+	kind, handleKind int32
+	location         location
+	_                [2]uint64
+}
+
+type accessDesc struct {
+	location location
+	flags    int32
+}
+
+// A Fact is a C expression and the value that the bindings take it to have.
+type Fact struct {
+	C     string
+	Value int
+}
+
+// SharedFacts lists the values above. Where a name differs by more than the prefix, both are
+// given, HIP's first. The page-mapping ones are apart, since HIP before 6 lays those out otherwise.
+func SharedFacts(prefix string) (facts, mapping []Fact) {
+	pick := func(all []Fact) []Fact {
+		for i, f := range all {
+			hip, cuda, differs := strings.Cut(f.C, " | ")
+			if differs && prefix != "hip" {
+				hip = cuda
+			}
+			all[i].C = strings.ReplaceAll(hip, "$", prefix)
+		}
+		return all
+	}
+	var (
+		prop allocationProp
+		desc accessDesc
+	)
+	return pick([]Fact{
+			{"$MemcpyDefault", copyDefault},
+			{"$StreamNonBlocking", streamNonBlocking},
+			{"$EventDisableTiming", eventNoTiming},
+			{"$StreamCaptureModeRelaxed", captureRelaxed},
+			{"$StreamCaptureStatusNone", captureNone},
+			{"hipHostMallocPortable | cudaHostAllocPortable", hostPortable},
+			{"hipHostMallocMapped | cudaHostAllocMapped", hostMapped},
+			{"$HostRegisterPortable", hostPortable},
+			{"$HostRegisterMapped", hostMapped},
+			{"$MemAttachGlobal", attachGlobal},
+			{"$CpuDeviceId", CPUDevice},
+			{"$MemAdviseSetReadMostly", int(driver.ReadMostly)},
+			{"$MemAdviseSetPreferredLocation", int(driver.PreferredLocation)},
+			{"$MemAdviseSetAccessedBy", int(driver.AccessedBy)},
+			{"HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK | CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK", funcMaxThreads},
+			{"HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES | CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES", funcSharedBytes},
+			{"HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES | CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES", funcLocalBytes},
+			{"HIP_FUNC_ATTRIBUTE_NUM_REGS | CU_FUNC_ATTRIBUTE_NUM_REGS", funcRegisters},
+			{"$ErrorInvalidValue", CodeInvalidValue},
+			{"hipErrorOutOfMemory | cudaErrorMemoryAllocation", codeOutOfMemory},
+			{"hipErrorOutOfMemory | CUDA_ERROR_OUT_OF_MEMORY", codeOutOfMemory},
+			{"$ErrorInsufficientDriver", CodeOldDriver},
+			{"$ErrorNoDevice", CodeNoDevice},
+			{"hipErrorInvalidImage | CUDA_ERROR_INVALID_IMAGE", codeBadImage},
+			{"hipErrorNoBinaryForGpu | CUDA_ERROR_NO_BINARY_FOR_GPU", codeNoCode},
+			{"hipErrorInvalidKernelFile | CUDA_ERROR_INVALID_PTX", codeBadKernel},
+			{"hipErrorInvalidHandle | cudaErrorInvalidResourceHandle", codeBadHandle},
+			{"hipErrorNotFound | CUDA_ERROR_NOT_FOUND", codeNotFound},
+			{"$ErrorNotReady", codeNotReady},
+			{"$ErrorIllegalAddress", CodeIllegal},
+			{"$ErrorLaunchOutOfResources", codeResources},
+			{"$ErrorPeerAccessAlreadyEnabled", codePeerOn},
+			{"$ErrorAssert", CodeAssert},
+			{"$ErrorHostMemoryAlreadyRegistered", codeRegistered},
+			{"$ErrorLaunchFailure", CodeLaunchFailed},
+			{"$ErrorNotSupported", codeUnsupported},
+			{"$ErrorStreamCaptureUnsupported", codeCaptureFirst},
+			{"$ErrorStreamCaptureWrongThread", codeCaptureLast},
+			{"HIPRTC_ERROR_INVALID_OPTION | NVRTC_ERROR_INVALID_OPTION", rtcBadOption},
+			{"HIPRTC_ERROR_COMPILATION | NVRTC_ERROR_COMPILATION", rtcRejected},
+		}), pick([]Fact{
+			{"hipMemAllocationTypePinned | CU_MEM_ALLOCATION_TYPE_PINNED", allocationPinned},
+			{"hipMemLocationTypeDevice | CU_MEM_LOCATION_TYPE_DEVICE", LocationDevice},
+			{"hipMemAccessFlagsProtReadWrite | CU_MEM_ACCESS_FLAGS_PROT_READWRITE", accessReadWrite},
+			{"hipMemAllocationGranularityRecommended | CU_MEM_ALLOC_GRANULARITY_RECOMMENDED", granularityRecommended},
+			{"sizeof(hipMemAllocationProp) | sizeof(CUmemAllocationProp)", int(unsafe.Sizeof(prop))},
+			{"offsetof(hipMemAllocationProp, type) | offsetof(CUmemAllocationProp, type)", int(unsafe.Offsetof(prop.kind))},
+			{"offsetof(hipMemAllocationProp, location) | offsetof(CUmemAllocationProp, location)", int(unsafe.Offsetof(prop.location))},
+			{"offsetof(hipMemLocation, id) | offsetof(CUmemLocation, id)", int(unsafe.Offsetof(prop.location.id))},
+			{"sizeof(hipMemAccessDesc) | sizeof(CUmemAccessDesc)", int(unsafe.Sizeof(desc))},
+			{"offsetof(hipMemAccessDesc, flags) | offsetof(CUmemAccessDesc, flags)", int(unsafe.Offsetof(desc.flags))},
+		})
+}
+
+// An Attribute is a device attribute by its C name and number.
+type Attribute = Fact
+
+// Attributes are those that both vendors have, under numbers of their own.
+type Attributes struct {
+	MaxThreads, WarpSize, Multiprocessors Attribute
+	BlockX, BlockY, BlockZ                Attribute
+	GridX, GridY, GridZ                   Attribute
+	Shared                                Attribute
+	Managed, ConcurrentManaged            Attribute
+	PCIDomain, PCIBus, PCIDevice          Attribute
+}
+
+// Facts lists the attributes.
+func (a Attributes) Facts() []Fact {
+	return []Fact{
+		a.MaxThreads, a.WarpSize, a.Multiprocessors, a.BlockX, a.BlockY, a.BlockZ, a.GridX, a.GridY, a.GridZ,
+		a.Shared, a.Managed, a.ConcurrentManaged, a.PCIDomain, a.PCIBus, a.PCIDevice,
+	}
+}

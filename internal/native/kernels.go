@@ -1,0 +1,45 @@
+package native
+
+import (
+	"unsafe"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+func (d *Device) Load(image []byte, _ map[string]driver.GoKernel) (driver.Module, error) {
+	m, err := d.Get(&d.rt.ModuleLoad, uintptr(unsafe.Pointer(&image[0])))
+	return driver.Module(m), err
+}
+
+func (d *Device) Unload(m driver.Module) error { return d.Hot(&d.rt.ModuleUnload, uintptr(m)) }
+
+func (d *Device) Kernel(m driver.Module, name string) (k driver.Kernel, err error) {
+	f, err := d.Get(&d.rt.ModuleFunction, uintptr(m), uintptr(unsafe.Pointer(CString(name))))
+	if err != nil {
+		return k, err
+	}
+	k.Handle = driver.Function(f)
+	for attribute, to := range map[uintptr]*int{
+		funcMaxThreads: &k.MaxThreads, funcSharedBytes: &k.SharedBytes, funcLocalBytes: &k.LocalBytes, funcRegisters: &k.Registers,
+	} {
+		n, err := d.Get(&d.rt.FuncAttribute, attribute, f)
+		if err != nil {
+			return k, err
+		}
+		*to = int(int32(n))
+	}
+	return k, nil
+}
+
+func (d *Device) Global(m driver.Module, name string) (s driver.Span, err error) {
+	err = d.Do(&d.rt.ModuleGlobal, uintptr(unsafe.Pointer(&s.Addr)), uintptr(unsafe.Pointer(&s.Bytes)),
+		uintptr(m), uintptr(unsafe.Pointer(CString(name))))
+	return s, err
+}
+
+func (d *Device) Launch(s driver.Stream, l *driver.Launch) error {
+	return d.Hot(&d.rt.Launch, uintptr(l.Kernel),
+		uintptr(l.Blocks[0]), uintptr(l.Blocks[1]), uintptr(l.Blocks[2]),
+		uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]),
+		uintptr(l.SharedBytes), uintptr(s), uintptr(unsafe.Pointer(unsafe.SliceData(l.Args))), 0)
+}

@@ -1,0 +1,16 @@
+//go:build !linux && !windows
+
+package native
+
+import (
+	"errors"
+	"runtime"
+)
+
+func load(string) (uintptr, error) {
+	return 0, errors.New("neither vendor supports " + runtime.GOOS + "; use the cpu backend")
+}
+
+func lookUp(uintptr, string) uintptr { return 0 }
+
+func pathOf(_, _ uintptr) string { return "" }

@@ -1,0 +1,163 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+func (d *Device) NewStream(priority int) (driver.Stream, error) {
+	var low, high int32
+	if priority != 0 && d.info.Priorities {
+		if err := d.Do(&d.rt.PriorityRange, uintptr(unsafe.Pointer(&low)), uintptr(unsafe.Pointer(&high))); err != nil {
+			return 0, err
+		}
+	}
+	level := low
+	if priority < 0 {
+		level = high
+	}
+	s, err := d.Get(&d.rt.StreamCreate, streamNonBlocking, uintptr(level))
+	return driver.Stream(s), err
+}
+
+func (d *Device) DestroyStream(s driver.Stream) error { return d.Hot(&d.rt.StreamDestroy, uintptr(s)) }
+
+func (d *Device) query(fn *Func, handle uintptr) (bool, error) {
+	err := d.Hot(fn, handle)
+	if errors.Is(err, errNotReady) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (d *Device) QueryStream(s driver.Stream) (bool, error) {
+	return d.query(&d.rt.StreamQuery, uintptr(s))
+}
+
+// CheckStream refuses a stream that is being captured. A backend also checks whose it is.
+func (d *Device) CheckStream(s driver.Stream) error {
+	if !d.rt.StreamIsCapturing.Present() {
+		return nil
+	}
+	var status int32
+	if err := d.Do(&d.rt.StreamIsCapturing, uintptr(s), uintptr(unsafe.Pointer(&status))); err != nil {
+		return err
+	}
+	if status != captureNone {
+		return fmt.Errorf("%w: its owner is capturing the stream", driver.ErrCapturing)
+	}
+	return nil
+}
+
+func (d *Device) NewEvent(timed bool) (driver.Event, error) {
+	flags := uintptr(eventNoTiming)
+	if timed {
+		flags = 0
+	}
+	e, err := d.Get(&d.rt.EventCreate, flags)
+	return driver.Event(e), err
+}
+
+func (d *Device) DestroyEvent(e driver.Event) error { return d.Hot(&d.rt.EventDestroy, uintptr(e)) }
+
+func (d *Device) Record(e driver.Event, s driver.Stream) error {
+	return d.Hot(&d.rt.EventRecord, uintptr(e), uintptr(s))
+}
+
+func (d *Device) QueryEvent(e driver.Event) (bool, error) {
+	return d.query(&d.rt.EventQuery, uintptr(e))
+}
+
+func (d *Device) WaitEvent(s driver.Stream, e driver.Event) error {
+	return d.Hot(&d.rt.StreamWaitEvent, uintptr(s), uintptr(e), 0)
+}
+
+func (d *Device) Elapsed(start, end driver.Event) (time.Duration, error) {
+	var ms float32
+	err := d.Do(&d.rt.EventElapsed, uintptr(unsafe.Pointer(&ms)), uintptr(start), uintptr(end))
+	return time.Duration(float64(ms) * float64(time.Millisecond)), err
+}
+
+func (d *Device) Copy(s driver.Stream, dst, src uintptr, bytes int) error {
+	return d.Hot(&d.rt.Memcpy, dst, src, uintptr(bytes), copyDefault, uintptr(s))
+}
+
+func (d *Device) CopyPeer(s driver.Stream, dst uintptr, to driver.Device, src uintptr, from driver.Device, bytes int) error {
+	return d.Hot(&d.rt.MemcpyPeer, dst, uintptr(to.Info().Ordinal), src, uintptr(from.Info().Ordinal), uintptr(bytes), uintptr(s))
+}
+
+func (d *Device) CopyRect(s driver.Stream, r driver.Rect) error {
+	return d.Hot(&d.rt.Memcpy2D, r.Dst, uintptr(r.DstPitch), r.Src, uintptr(r.SrcPitch),
+		uintptr(r.Width), uintptr(r.Rows), copyDefault, uintptr(s))
+}
+
+func (d *Device) Set(s driver.Stream, addr uintptr, value uint32, width, count int) error {
+	fn := &d.rt.Memset8
+	switch width {
+	case 2:
+		fn = &d.rt.Memset16
+	case 4:
+		fn = &d.rt.Memset32
+	}
+	return d.Hot(fn, addr, uintptr(value), uintptr(count), uintptr(s))
+}
+
+// Trampoline returns the process's one C function that leads to Go, as purego never frees one. It
+// serves as a host function, whose data comes first, and as a stream callback, whose data follows
+// a stream and a status. Data is odd and a stream never is, which tells them apart.
+var Trampoline = sync.OnceValue(func() uintptr {
+	return purego.NewCallback(func(first, _, third uintptr) uintptr {
+		if first&1 == 0 {
+			first = third
+		}
+		driver.RunCallback(first >> 1)
+		return 0
+	})
+})
+
+// CallbackData returns what Trampoline expects for a key.
+func CallbackData(key uintptr) uintptr { return key<<1 | 1 }
+
+func (d *Device) Callback(s driver.Stream, key uintptr) error {
+	return d.Hot(&d.rt.LaunchHostFunc, uintptr(s), Trampoline(), CallbackData(key))
+}
+
+func (d *Device) BeginCapture(s driver.Stream) error {
+	return d.Hot(&d.rt.BeginCapture, uintptr(s), captureRelaxed)
+}
+
+// EndCaptureKeeping is EndCapture, and also returns the recording that the graph was made from.
+func (d *Device) EndCaptureKeeping(s driver.Stream) (g driver.Graph, recording uintptr, err error) {
+	if err := d.Do(&d.rt.EndCapture, uintptr(s), uintptr(unsafe.Pointer(&recording))); err != nil {
+		return 0, 0, err
+	}
+	exec, err := d.Get(&d.rt.GraphInstantiate, recording, 0)
+	if err != nil {
+		return 0, 0, errors.Join(err, d.Hot(&d.rt.GraphDestroy, recording))
+	}
+	return driver.Graph(exec), recording, nil
+}
+
+func (d *Device) EndCapture(s driver.Stream) (driver.Graph, error) {
+	g, recording, err := d.EndCaptureKeeping(s)
+	if err != nil {
+		return 0, err
+	}
+	if err := d.Hot(&d.rt.GraphDestroy, recording); err != nil {
+		return 0, errors.Join(err, d.DestroyGraph(g))
+	}
+	return g, nil
+}
+
+func (d *Device) LaunchGraph(g driver.Graph, s driver.Stream) error {
+	return d.Hot(&d.rt.GraphLaunch, uintptr(g), uintptr(s))
+}
+
+func (d *Device) DestroyGraph(g driver.Graph) error { return d.Hot(&d.rt.GraphExecDestroy, uintptr(g)) }

@@ -86,7 +86,7 @@ func (d *device) CheckStream(s driver.Stream) error {
 	return d.Device.CheckStream(s)
 }
 
-func (d *device) Load(image []byte, _ map[string]driver.GoKernel) (driver.Module, error) {
+func (d *device) Load(image []byte, _ map[string]driver.GoSymbol) (driver.Module, error) {
 	m, err := d.Device.Load(image, nil)
 	if err == nil {
 		d.images.Store(m, image)

@@ -103,10 +103,11 @@ type Launch struct {
 	Spans  []Span           // the pointers among the arguments, in order
 }
 
-// A GoKernel is a kernel for the CPU device: a Go function whose first argument Grid makes.
-type GoKernel struct {
-	Func reflect.Value
-	Grid func(Shape, reflect.Value)
+// A GoSymbol is the CPU device's version of a kernel or of a global.
+type GoSymbol struct {
+	Func    reflect.Value
+	SetGrid func(first reflect.Value, s Shape) // sets Func's first argument
+	Data    []byte
 }
 
 // A Device is one card. It gets no context until a method other than Info or CanAccess is called.
@@ -183,8 +184,8 @@ type Streams interface {
 
 // Kernels is the part of a Device that runs code.
 type Kernels interface {
-	// Load takes a validated image or, with Info.GoKernels, Go functions by name.
-	Load(image []byte, funcs map[string]GoKernel) (Module, error)
+	// Load takes a validated image or, with Info.GoKernels, Go symbols by name.
+	Load(image []byte, symbols map[string]GoSymbol) (Module, error)
 	Unload(Module) error
 	Kernel(m Module, name string) (Kernel, error)
 	Global(m Module, name string) (Span, error)

@@ -6,7 +6,7 @@ import (
 	"github.com/ambi/ambi/internal/driver"
 )
 
-func (d *Device) Load(image []byte, _ map[string]driver.GoKernel) (driver.Module, error) {
+func (d *Device) Load(image []byte, _ map[string]driver.GoSymbol) (driver.Module, error) {
 	m, err := d.Get(&d.rt.ModuleLoad, uintptr(unsafe.Pointer(&image[0])))
 	return driver.Module(m), err
 }

@@ -1,0 +1,162 @@
+package host
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/layout"
+	"github.com/ambi/ambi/internal/sys"
+)
+
+type module struct {
+	symbols map[string]driver.GoSymbol
+	kernels map[string]driver.Kernel
+}
+
+type kernel struct {
+	driver.GoSymbol
+	name   string
+	params []*layout.Layout
+	calls  sync.Pool
+}
+
+// A call holds the arguments of one launch, as the kernel's Go types.
+type call struct {
+	kernel *kernel
+	args   []reflect.Value
+}
+
+func (c *call) run()     { c.kernel.Func.Call(c.args) }
+func (c *call) recycle() { c.kernel.calls.Put(c) }
+
+// A slice is how a Go kernel takes a pointer.
+func isSlice(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && !layout.HasPointers(t.Elem()) && t.Elem().Size() > 0
+}
+
+func newKernel(name string, symbol driver.GoSymbol) (*kernel, []driver.Param, error) {
+	k, t := &kernel{GoSymbol: symbol, name: name}, symbol.Func.Type()
+	params := []driver.Param{}
+	for i := 1; i < t.NumIn(); i++ {
+		l, err := layout.Of(t.In(i), isSlice)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%w: Go kernel %s, parameter %d after the grid: %w", driver.ErrInvalid, name, i, err)
+		}
+		class := driver.Value
+		if isSlice(t.In(i)) {
+			class = driver.Pointer
+		}
+		k.params, params = append(k.params, l), append(params, driver.Param{Size: l.Size, Class: class})
+	}
+	k.calls.New = func() any {
+		c := &call{kernel: k}
+		for i := range t.NumIn() {
+			c.args = append(c.args, reflect.New(t.In(i)).Elem())
+		}
+		return c
+	}
+	return k, params, nil
+}
+
+func (d *device) Load(_ []byte, symbols map[string]driver.GoSymbol) (driver.Module, error) {
+	if err := d.begin("Load"); err != nil {
+		return 0, err
+	}
+	m := &module{symbols, map[string]driver.Kernel{}}
+	for name, symbol := range symbols {
+		if !symbol.Func.IsValid() {
+			continue
+		}
+		k, params, err := newKernel(name, symbol)
+		if err != nil {
+			d.forget(m)
+			return 0, err
+		}
+		m.kernels[name] = driver.Kernel{Handle: driver.Function(d.kernels.add(k)), Params: params, MaxThreads: d.info.MaxThreads}
+	}
+	return driver.Module(d.modules.add(m)), nil
+}
+
+func (d *device) forget(m *module) {
+	for _, k := range m.kernels {
+		_, _ = d.kernels.remove("Unload", uintptr(k.Handle)) // they are there
+	}
+}
+
+func (d *device) Unload(handle driver.Module) error {
+	m, err := drop(d, &d.modules, "Unload", uintptr(handle))
+	if err == nil {
+		d.forget(m)
+	}
+	return err
+}
+
+func (d *device) module(call string, handle driver.Module) (*module, error) {
+	if err := d.begin(call); err != nil {
+		return nil, err
+	}
+	return d.modules.get(call, uintptr(handle))
+}
+
+func (d *device) Kernel(handle driver.Module, name string) (driver.Kernel, error) {
+	m, err := d.module("Kernel", handle)
+	if err != nil {
+		return driver.Kernel{}, err
+	}
+	k, ok := m.kernels[name]
+	if !ok {
+		return k, fmt.Errorf("%w: the CPU device needs the option GoKernel for it", driver.ErrNotFound)
+	}
+	return k, nil
+}
+
+func (d *device) Global(handle driver.Module, name string) (driver.Span, error) {
+	m, err := d.module("Global", handle)
+	if err != nil {
+		return driver.Span{}, err
+	}
+	data := m.symbols[name].Data
+	if len(data) == 0 {
+		return driver.Span{}, fmt.Errorf("%w: the CPU device needs the option GoGlobal for it", driver.ErrNotFound)
+	}
+	return driver.Span{Addr: sys.Addr(data), Bytes: len(data)}, nil
+}
+
+func (d *device) AllowShared(driver.Function, int) error { return d.begin("AllowShared") }
+
+func (d *device) BlockSize(driver.Function, int) (int, error) { return 256, d.begin("BlockSize") }
+
+func (d *device) Launch(on driver.Stream, l *driver.Launch) error {
+	s, err := d.stream("Launch", on)
+	if err != nil {
+		return err
+	}
+	k, err := d.kernels.get("Launch", uintptr(l.Kernel))
+	if err != nil {
+		return err
+	}
+	c := k.calls.Get().(*call)
+	k.SetGrid(c.args[0], l.Shape)
+	spans := l.Spans
+	for i, param := range k.params {
+		for _, part := range param.Parts {
+			// The runtime has checked each argument's size against the parameter's.
+			to, from := unsafe.Add(c.args[i+1].Addr().UnsafePointer(), part.Go), unsafe.Add(l.Args[i], part.C)
+			if part.Pointer == nil {
+				copy(unsafe.Slice((*byte)(to), part.Size), unsafe.Slice((*byte)(from), part.Size))
+				continue
+			}
+			// A slice ends where its buffer does, so that a kernel that overruns it panics.
+			var slice []byte
+			if len(spans) > 0 && spans[0].Addr == *(*uintptr)(from) {
+				slice, spans = sys.Bytes(spans[0].Addr, spans[0].Bytes/int(part.Pointer.Elem().Size())), spans[1:]
+			}
+			*(*[]byte)(to) = slice // all slices have the same header
+		}
+	}
+	s.push(op{call: c})
+	return nil
+}

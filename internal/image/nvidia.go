@@ -1,0 +1,142 @@
+package image
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+const fatMagic = "\x50\xed\x55\xba"
+
+// readCubin reads the section .nv.info.NAME of each kernel: records of a format byte, an attribute
+// byte, and two bytes that are a value or, in the sized format, the length of what follows.
+func readCubin(sections []section) (Kernels, error) {
+	const (
+		sized      = 4
+		paramInfo  = 0x17
+		paramInfo2 = 0x45 // for kernels with over 4 KiB of parameters
+	)
+	kernels := Kernels{}
+	for _, s := range sections {
+		name, ok := strings.CutPrefix(s.name, ".nv.info.")
+		if !ok {
+			continue
+		}
+		byOrdinal := map[int]driver.Param{}
+		for records := s.data; len(records) >= 4; {
+			format, attribute := records[0], records[1]
+			var body []byte
+			if format == sized {
+				if body, ok = cut(records, 4, uint64(le.Uint16(records[2:]))); !ok {
+					return nil, invalid("the cubin's description of %s is truncated", name)
+				}
+			}
+			records = records[4+len(body):]
+			if len(body) < 12 {
+				continue
+			}
+			switch ordinal, bits := int(le.Uint16(body[4:])), le.Uint32(body[8:]); attribute {
+			case paramInfo:
+				p := driver.Param{Size: int(bits >> 18)}
+				if space := bits >> 8 & 0xf; space != 0 { // only a pointer has one, and only from some compilers
+					p.Class = driver.Pointer
+				}
+				byOrdinal[ordinal] = p
+			case paramInfo2:
+				byOrdinal[ordinal] = driver.Param{Size: int(bits & 0xffff)}
+			}
+		}
+		params := make([]driver.Param, len(byOrdinal))
+		for i := range params {
+			if params[i], ok = byOrdinal[i]; !ok {
+				return nil, invalid("the cubin does not describe parameter %d of %s", i+1, name)
+			}
+		}
+		kernels[name] = params
+	}
+	return kernels, nil
+}
+
+// readFatBinary checks the sizes of a fat binary and of its entries, and returns the kernels of the
+// first that is not compressed.
+func readFatBinary(data []byte) (kernels Kernels, err error) {
+	const (
+		kindPTX    = 1
+		kindCubin  = 2
+		compressed = 0x2000 | 0x8000
+	)
+	truncated := invalid("the fat binary is truncated")
+	if len(data) < 16 {
+		return nil, truncated
+	}
+	entries, ok := cut(data, uint64(le.Uint16(data[6:])), le.Uint64(data[8:]))
+	if !ok || len(entries) == 0 {
+		return nil, truncated
+	}
+	for len(entries) > 0 {
+		if len(entries) < 64 || le.Uint32(entries[4:]) < 64 {
+			return nil, truncated
+		}
+		kind, headSize, flags := le.Uint16(entries), uint64(le.Uint32(entries[4:])), le.Uint64(entries[40:])
+		body, ok := cut(entries, headSize, le.Uint64(entries[8:]))
+		if !ok {
+			return nil, truncated
+		}
+		entries = entries[int(headSize)+len(body):]
+		var found Kernels
+		if flags&compressed == 0 && kind == kindCubin {
+			_, found, err = readELF(body)
+		} else if flags&compressed == 0 && kind == kindPTX {
+			found, err = readPTX(body)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if kernels == nil {
+			kernels = found
+		}
+	}
+	return kernels, nil
+}
+
+var (
+	ptxHeader  = regexp.MustCompile(`^\x{feff}?(\s|//.*\n|/\*(?s:.*?)\*/)*\.version\s`)
+	ptxComment = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"[^"\n]*"`)
+	ptxEntry   = regexp.MustCompile(`\.entry\s+([\w$%]+)\s*(?:\(([^)]*)\))?`)
+	ptxParam   = regexp.MustCompile(`\.[bsuf](8|16|32|64|128)\b[^\[]*(?:\[\s*(\d{1,5})\s*\])?`)
+)
+
+func readPTX(text []byte) (Kernels, error) {
+	text = ptxComment.ReplaceAll(text, nil)
+	if !bytes.HasSuffix(bytes.TrimRight(text, " \t\r\n\x00"), []byte("}")) && !bytes.HasSuffix(bytes.TrimRight(text, " \t\r\n\x00"), []byte(";")) ||
+		bytes.Count(text, []byte("{")) != bytes.Count(text, []byte("}")) {
+		return nil, invalid("the PTX is truncated")
+	}
+	kernels := Kernels{}
+	for _, entry := range ptxEntry.FindAllSubmatch(text, -1) {
+		params := []driver.Param{}
+		for decl := range strings.SplitSeq(string(entry[2]), ",") {
+			if strings.TrimSpace(decl) == "" {
+				continue
+			}
+			m := ptxParam.FindStringSubmatch(decl)
+			if m == nil {
+				return nil, invalid("the PTX has a parameter of %s that ambi cannot read: %q", entry[1], strings.TrimSpace(decl))
+			}
+			bits, _ := strconv.Atoi(m[1]) // the pattern allows only digits
+			p := driver.Param{Size: bits / 8}
+			if count, err := strconv.Atoi(m[2]); err == nil {
+				p.Size *= count
+			}
+			if strings.Contains(decl, ".ptr") {
+				p.Class = driver.Pointer
+			}
+			params = append(params, p)
+		}
+		kernels[string(entry[1])] = params
+	}
+	return kernels, nil
+}

@@ -83,10 +83,10 @@ func (l *library) vet(context, current uintptr, owned bool) (ordinal int, err er
 	return ordinal, nil
 }
 
-func (d *device) Close() error {
-	if d.owned == 0 {
+func (d *device) Close(destroy bool) error {
+	defer ownedContexts.Delete(d.owned)
+	if d.owned == 0 || !destroy {
 		return nil
 	}
-	defer ownedContexts.Delete(d.owned)
 	return d.lib.Do(&d.lib.contextDestroy, d.owned)
 }

@@ -2,7 +2,6 @@ package hip
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/ambi/ambi/internal/driver"
@@ -15,13 +14,11 @@ var captures struct {
 	active       int
 }
 
-var errCapturing = fmt.Errorf("%w: HIP cannot release memory while any stream is being captured", driver.ErrCapturing)
-
 func outsideCaptures(free func() error) error {
 	captures.RLock()
 	defer captures.RUnlock()
 	if captures.active > 0 {
-		return errCapturing
+		return driver.ErrNotNow
 	}
 	return free()
 }

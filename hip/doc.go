@@ -2,7 +2,7 @@
 // hiprtc, and lists the quirks of those libraries that ambi absorbs. Programs need it only to name
 // a library or to opt in to page mapping:
 //
-//	rt, err := gpu.Open(gpu.HIP(hip.Config{Library: "/opt/rocm-6.3.3/lib/libamdhip64.so.6"}))
+//	rt, err := gpu.Open(gpu.HIPConfig(hip.Config{Library: "/opt/rocm-6.3.3/lib/libamdhip64.so.6"}))
 //
 // The backend has run on AMD's own libraries over a stand-in for the card, and never on AMD hardware.
 package hip

@@ -55,7 +55,7 @@ func New(source Source, options ...Option) (*Pool, error) {
 	if source == nil {
 		return nil, fmt.Errorf("pool: %w: a nil source", driver.ErrInvalid)
 	}
-	total := maxBytes
+	total := -1
 	device, _ := source.(Device)
 	if device != nil {
 		var err error
@@ -64,10 +64,13 @@ func New(source Source, options ...Option) (*Pool, error) {
 		}
 	}
 	if c.share > 0 {
-		if device == nil {
+		if total < 0 {
 			return nil, fmt.Errorf("pool: %w: a limit as a share needs a source that knows its size", driver.ErrInvalid)
 		}
 		c.limit = max(1, int(c.share*float64(total)))
+	}
+	if total < 0 {
+		total = maxBytes
 	}
 	p := newPool(source, c)
 	p.device, p.smallBytes = device, smallBytes
@@ -180,6 +183,13 @@ func (p *Pool) Destroy() error {
 	p.group.leave(p)
 	p.nudgeJanitor()
 	return errors.Join(leak, p.discard(regions))
+}
+
+// Drained reports whether the pool is closed, and its source has all its memory back.
+func (p *Pool) Drained() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.closed && len(p.regions) == 0 && p.inFlight == 0
 }
 
 // shut reports whether the pool was open.

@@ -27,7 +27,8 @@ type Mapper interface {
 // A Device is a Source that knows its size and its load.
 type Device interface {
 	Source
-	// Capacity returns the bytes that the source could still give, and all that it has.
+	// Capacity returns the bytes that the source could still give, and all that it has. Each is
+	// negative if the source cannot tell.
 	Capacity() (free, total int, err error)
 	// Busy reports whether Free would wait for unfinished work. A pool then calls Free only if it
 	// is exhausted, uncached, or told to.

@@ -110,7 +110,7 @@ type GoSymbol struct {
 	Data    []byte
 }
 
-// A Device is one card. It gets no context until a method other than Info or CanAccess is called.
+// A Device is one card. It gets no context until a method other than Info, PageSize or CanAccess is called.
 type Device interface {
 	Memory
 	Streams
@@ -121,12 +121,12 @@ type Device interface {
 	Bind(f func()) error
 	// Intercept has f asked before each call, which fails with f's error. It is for tests.
 	Intercept(f func(call string) error)
-	// Close releases what the device holds for itself. Everything else has been destroyed.
-	Close() error
+	// Close is the last call. It destroys an owned context only if told to.
+	Close(destroy bool) error
 }
 
 // Memory is the part of a Device that allocates. Free, Unregister and Unmap may wait for the whole
-// device, and give ErrCapturing when they must be tried again later.
+// device, and give ErrNotNow when they must be tried again later.
 type Memory interface {
 	MemInfo() (free, total int, err error)
 	Alloc(kind Kind, bytes int) (uintptr, error)

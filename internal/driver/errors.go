@@ -26,6 +26,9 @@ var (
 	ErrUnsupported = errors.ErrUnsupported
 )
 
+// ErrNotNow is a release that was not tried, and must be asked for again later.
+var ErrNotNow = fmt.Errorf("%w: HIP cannot release memory while any stream is being captured", ErrCapturing)
+
 // An Error is a failed call of a vendor's library.
 type Error struct {
 	Call string

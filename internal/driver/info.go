@@ -28,6 +28,7 @@ type Info struct {
 	SurvivesFaults bool // a kernel's fault is an error, and not the end of the process
 	SharedFaults   bool // a fault on this device loses the others too
 	GoKernels      bool // kernels are Go functions
+	HostMemory     bool // its memory is the host's, so the runtime poisons each buffer at no cost to a card
 	Contexts       bool // contexts exist, and can be adopted
 }
 

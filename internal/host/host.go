@@ -62,6 +62,7 @@ func (vendor) Open(c driver.Config) ([]driver.Device, driver.Report, error) {
 			CanMap:          true,
 			MapByDefault:    true,
 			SurvivesFaults:  true,
+			HostMemory:      true,
 			GoKernels:       true,
 		}}
 		d.null = d.newStream()
@@ -76,7 +77,7 @@ func (vendor) Compiler(driver.Config) (driver.Compiler, error) {
 
 func (d *device) Info() driver.Info { return d.info }
 
-func (d *device) Close() error { return nil }
+func (d *device) Close(bool) error { return nil }
 
 func (d *device) Bind(f func()) error {
 	if err := d.begin("Bind"); err != nil {

@@ -32,7 +32,7 @@ func NewDevice(rt *Runtime, info driver.Info, makeCurrent func() (uintptr, error
 // Info implements driver.Device, as do the other exported methods that have no comment.
 func (d *Device) Info() driver.Info { return d.info }
 
-func (d *Device) Close() error { return nil }
+func (d *Device) Close(bool) error { return nil }
 
 // A frame is heap memory for the arguments and the result of a call.
 type frame struct {

@@ -53,9 +53,11 @@ func (d *Device) prop() *allocationProp {
 }
 
 func (d *Device) PageSize() (int, error) {
-	size, err := d.Get(&d.rt.Granularity, uintptr(unsafe.Pointer(d.prop())), granularityRecommended)
+	var size int
+	// This needs no context, so that an unused device can have its pool.
+	err := d.rt.Do(&d.rt.Granularity, uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(d.prop())), granularityRecommended)
 	// HIP may answer 4 KiB, which would make for very many mappings.
-	return max(int(size), 2<<20), err
+	return max(size, 2<<20), err
 }
 
 func (d *Device) ReserveRange(bytes int) (uintptr, error) {

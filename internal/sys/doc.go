@@ -5,7 +5,9 @@ package sys
 import "unsafe"
 
 // Bytes returns the memory at addr, which must not be on a goroutine's stack, and must be kept
-// alive by other means.
+// alive by other means. Inlined into a copy of a constant size, it crashes the compiler of Go 1.26.
+//
+//go:noinline
 func Bytes(addr uintptr, n int) []byte {
 	// Reading the word as a pointer says that no arithmetic on a Go pointer made it.
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&addr)), n)

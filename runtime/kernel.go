@@ -1,0 +1,118 @@
+package runtime
+
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/ambi/ambi/internal/driver"
+)
+
+// A Kernel is a function of a module, for [Stream.Launch]. Goroutines may share it.
+type Kernel struct {
+	module     *Module
+	name       string
+	handle     driver.Function
+	attributes KernelAttributes
+	params     []param
+	argWords   int         // the size of a frame for its arguments
+	optedIn    atomic.Bool // it may use all the device's shared memory
+}
+
+// KernelAttributes are what the vendor says of a compiled kernel.
+type KernelAttributes struct {
+	MaxThreads     int // in a block
+	Registers      int // for each thread
+	LocalBytes     int // for each thread
+	SharedBytes    int // static, for each block
+	MaxSharedBytes int // dynamic, for each block
+}
+
+func (m *Module) newKernel(name string) (*Kernel, error) {
+	symbol, err := m.symbolOf(name)
+	if err != nil {
+		return nil, err
+	}
+	found, err := m.dev.drv.Kernel(m.handle, symbol)
+	if err != nil {
+		return nil, err
+	}
+	// The driver is sure of the sizes, but only the image says which are pointers.
+	params, described := m.params[symbol]
+	if found.Params != nil && (!described || !slices.EqualFunc(params, found.Params, func(a, b driver.Param) bool { return a.Size == b.Size })) {
+		params = found.Params
+	} else if !described {
+		return nil, errorf(errors.ErrUnsupported, "this driver cannot list the parameters of compressed code: build it with --no-compress")
+	}
+	k := &Kernel{module: m, name: name, handle: found.Handle, params: make([]param, len(params)), attributes: KernelAttributes{
+		MaxThreads: found.MaxThreads, Registers: found.Registers, LocalBytes: found.LocalBytes,
+		SharedBytes: found.SharedBytes, MaxSharedBytes: m.dev.info.MaxSharedBytes - found.SharedBytes,
+	}}
+	for i, p := range params {
+		k.params[i].Param, k.params[i].word = p, k.argWords
+		k.argWords += (p.Size + 7) / 8
+	}
+	return k, nil
+}
+
+// Name returns the name by which the kernel was found.
+func (k *Kernel) Name() string {
+	if k == nil {
+		return ""
+	}
+	return k.name
+}
+
+// Device returns the kernel's device.
+func (k *Kernel) Device() *Device {
+	if k == nil {
+		return nil
+	}
+	return k.module.Device()
+}
+
+// Attributes returns the kernel's needs and limits.
+func (k *Kernel) Attributes() KernelAttributes {
+	if k == nil {
+		return KernelAttributes{}
+	}
+	return k.attributes
+}
+
+func (k *Kernel) checkShared(bytes int) error {
+	if bytes < 0 {
+		return errorf(ErrRange, "%d bytes of shared memory", bytes)
+	}
+	if bytes > k.attributes.MaxSharedBytes {
+		return tooMany("bytes of dynamic shared memory", bytes, "kernel", k.attributes.MaxSharedBytes)
+	}
+	if d := k.module.dev; bytes+k.attributes.SharedBytes <= d.info.SharedBytes || k.optedIn.Load() {
+		return nil
+	}
+	err := k.module.use(func() error { return k.module.dev.drv.AllowShared(k.handle, k.attributes.MaxSharedBytes) })
+	k.optedIn.CompareAndSwap(false, err == nil)
+	return err
+}
+
+// Grid returns a grid with at least n threads, whose blocks have the given dynamic shared memory
+// and the size that fills the device best. It asks the vendor, so keep the result for a loop.
+func (k *Kernel) Grid(n, sharedBytes int) (g Grid, err error) {
+	if k.Device() == nil {
+		return g, wrap("grid", errNil("kernel"))
+	}
+	if n < 0 {
+		return g, wrap("grid for "+k.name, errorf(ErrRange, "%d threads", n))
+	}
+	err = k.module.use(func() error {
+		if err := k.checkShared(sharedBytes); err != nil {
+			return err
+		}
+		threads, err := k.module.dev.drv.BlockSize(k.handle, sharedBytes)
+		if err == nil {
+			g = cover(Dim{n, 1, 1}, Dim{min(max(threads, 1), k.attributes.MaxThreads), 1, 1})
+			g.SharedBytes = sharedBytes
+		}
+		return err
+	})
+	return g, wrap("grid for "+k.name, err)
+}

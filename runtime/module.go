@@ -1,0 +1,166 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/image"
+)
+
+// A Module is compiled code, loaded on one device. Goroutines may share it.
+type Module struct {
+	dev     *Device
+	handle  driver.Module
+	self    ref
+	symbols map[string]string // by name expression, squeezed
+	params  image.Kernels     // nil if only the driver can tell
+
+	mu      sync.Mutex
+	kernels map[string]*Kernel
+}
+
+var errModuleClosed = fmt.Errorf("the module is %w", ErrClosed)
+
+// Load loads code that was compiled ahead, and needs no compiler. It takes a bundle from [Build] or
+// "ambi compile", a code object or offload bundle from hipcc, or a cubin, fat binary or PTX from
+// nvcc, and picks the code for the device. If there is none, the error is [ErrWrongDevice].
+//
+// Of the options, only [GoKernel] and [GoGlobal] matter. An image is checked for truncation and for
+// its format; it is code, so load only what you trust.
+func (d *Device) Load(data []byte, options ...CompileOption) (*Module, error) {
+	m, err := d.loadImage(data, options)
+	return m, wrap("load", err)
+}
+
+func (d *Device) loadImage(data []byte, options []CompileOption) (*Module, error) {
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	c, err := newCompileConfig("", options)
+	if err != nil {
+		return nil, err
+	}
+	code, kernels, err := image.Select(data, d.info.Target)
+	if d.info.GoKernels && (err == nil || errors.Is(err, ErrWrongDevice)) {
+		return d.load(image.Code{}, nil, c.symbols)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.load(code, kernels, nil)
+}
+
+func (d *Device) load(code image.Code, params image.Kernels, symbols map[string]driver.GoSymbol) (*Module, error) {
+	if err := d.enter(); err != nil {
+		return nil, err
+	}
+	defer d.leave()
+	handle, err := d.drv.Load(code.Data, symbols)
+	if err != nil {
+		return nil, d.seen(err)
+	}
+	m := &Module{dev: d, handle: handle, params: params, symbols: map[string]string{}, kernels: map[string]*Kernel{}}
+	for expression, symbol := range code.Symbols {
+		m.symbols[squeeze(expression)] = symbol
+	}
+	held := d.hold(heldModule, func() error { return d.slowly(func() error { return d.drv.Unload(handle) }) })
+	m.self = ref{res: &resource{retire: held.dropAfter}, stream: d.null, kind: uint8(DeviceMemory)}
+	return m, nil
+}
+
+// Device returns the module's device.
+func (m *Module) Device() *Device {
+	if m == nil {
+		return nil
+	}
+	return m.dev
+}
+
+// use runs f while the module stays loaded.
+func (m *Module) use(f func() error) error {
+	if m.Device() == nil {
+		return errNil("module")
+	}
+	if err := m.dev.enter(); err != nil {
+		return err
+	}
+	defer m.dev.leave()
+	if m.self.acquire(0) != nil {
+		return errModuleClosed
+	}
+	defer m.self.res.release()
+	return m.dev.seen(f())
+}
+
+// Kernel returns a kernel by its name, or by an expression given to [Instantiate]. It needs no
+// extern "C" unless it is overloaded or in a namespace.
+func (m *Module) Kernel(name string) (k *Kernel, err error) {
+	err = m.use(func() error {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if k = m.kernels[squeeze(name)]; k != nil {
+			return nil
+		}
+		if k, err = m.newKernel(strings.TrimSpace(name)); err == nil {
+			m.kernels[squeeze(name)] = k
+		}
+		return err
+	})
+	return k, wrap("kernel "+name, err)
+}
+
+// symbolOf returns the linker's name for what the user calls name.
+func (m *Module) symbolOf(name string) (string, error) {
+	name = squeeze(name)
+	if symbol, ok := m.symbols[name]; ok {
+		return symbol, nil
+	}
+	if _, ok := m.params[name]; ok || m.params == nil {
+		return name, noNUL("name", name)
+	}
+	all := slices.Sorted(maps.Keys(m.params))
+	mangled := slices.DeleteFunc(slices.Clone(all), func(s string) bool { return !strings.HasPrefix(s, fmt.Sprintf("_Z%d%s", len(name), name)) })
+	if len(mangled) == 1 {
+		return mangled[0], nil
+	}
+	for expression, symbol := range m.symbols {
+		if i := slices.Index(all, symbol); i >= 0 {
+			all[i] = expression
+		}
+	}
+	return "", errorf(ErrNotFound, "the module's kernels are [%s]; a template needs the option Instantiate", strings.Join(all, " "))
+}
+
+// Global returns a view of a __device__ or __constant__ variable of the module, as elements of T.
+// It is valid until the module is closed.
+func Global[T any](m *Module, name string) (b Buffer[T], err error) {
+	err = m.use(func() error {
+		if err := noNUL("name", name); err != nil {
+			return err
+		}
+		span, err := m.dev.drv.Global(m.handle, squeeze(name))
+		if err == nil {
+			err = suits[T](span.Addr, span.Bytes)
+		}
+		if err == nil {
+			b.ref = m.self.part(int(span.Addr), span.Bytes)
+		}
+		return err
+	})
+	return b, wrap("global "+name, err)
+}
+
+// Close unloads the module once the launches and graphs that use it have finished, and does not
+// wait. Closing twice is harmless, and the runtime's Close unloads the modules that are left.
+func (m *Module) Close() error {
+	if m.Device() == nil {
+		return wrap("close module", errNil("module"))
+	}
+	_ = m.self.free() // it fails only the second time
+	return nil
+}

@@ -1,0 +1,340 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/pool"
+)
+
+// A Kind says where memory lives.
+type Kind int
+
+// The kinds of memory.
+const (
+	HostMemory    = Kind(driver.Unknown)       // ordinary memory, which devices cannot reach
+	DeviceMemory  = Kind(driver.DeviceMemory)  // a device's own
+	PinnedMemory  = Kind(driver.PinnedMemory)  // the host's, locked in place; every device reaches it
+	ManagedMemory = Kind(driver.ManagedMemory) // see package managed
+)
+
+// String returns host, device, pinned or managed.
+func (k Kind) String() string {
+	if k < HostMemory || k > ManagedMemory {
+		return "unknown"
+	}
+	return [...]string{"host", "device", "pinned", "managed"}[k]
+}
+
+// A Pool caches memory of one kind for buffers. Goroutines may share it.
+type Pool struct {
+	rt     *Runtime
+	dev    *Device // nil for pinned memory
+	kind   Kind
+	inner  *pool.Pool
+	shared *pool.Arena // serves every stream, if the CPU touches the memory
+	exact  bool        // its size was counted by the user, so buffers get no guards
+	closed atomic.Bool
+}
+
+// NewPool returns a pool that the caller must close. [Stream.WithPool], [WithPool] and
+// [Device.SetPool] put it to use.
+func (d *Device) NewPool(kind Kind, options ...pool.Option) (*Pool, error) {
+	return d.NewPoolOver(d.Source(kind), kind, options...)
+}
+
+// NewPoolOver is NewPool over a source of the caller's own, whose memory must be of the given kind
+// and belong to this device.
+func (d *Device) NewPoolOver(source pool.Source, kind Kind, options ...pool.Option) (*Pool, error) {
+	if err := d.enter(); err != nil {
+		return nil, wrap("new pool", err)
+	}
+	defer d.leave()
+	p, err := d.newPool(source, kind, options)
+	return p, wrap("new pool", err)
+}
+
+func (d *Device) newPool(source pool.Source, kind Kind, options []pool.Option) (*Pool, error) {
+	p := &Pool{rt: d.rt, kind: kind}
+	switch kind {
+	case DeviceMemory, ManagedMemory:
+		p.dev, options = d, append(slices.Clip(options), pool.InGroup(d.group))
+	case PinnedMemory:
+	default:
+		return nil, errorf(ErrInvalid, "a pool cannot hold %v memory", kind)
+	}
+	inner, err := pool.New(source, options...)
+	if err != nil {
+		return nil, err
+	}
+	return p.over(inner), nil
+}
+
+// over returns a pool like p, whose memory is inner's.
+func (p *Pool) over(inner *pool.Pool) *Pool {
+	p = &Pool{rt: p.rt, dev: p.dev, kind: p.kind, inner: inner, exact: p.inner != nil}
+	if p.kind != DeviceMemory {
+		p.shared = inner.NewArena(nil)
+	}
+	p.rt.pools.add(p)
+	return p
+}
+
+func (rt *Runtime) makeDefaultPools() error {
+	for _, d := range rt.devices {
+		p, err := d.newPool(d.Source(DeviceMemory), DeviceMemory, rt.poolOptions)
+		if err != nil {
+			return err
+		}
+		d.pool.Store(p)
+		if d.managedPool, err = d.newPool(d.Source(ManagedMemory), ManagedMemory, nil); err != nil {
+			return err
+		}
+	}
+	d := rt.devices[0]
+	pinned, err := d.newPool(d.Source(PinnedMemory), PinnedMemory, nil)
+	if err != nil {
+		return err
+	}
+	rt.pinned.Store(pinned)
+	staging, err := d.newPool(d.Source(PinnedMemory), PinnedMemory, nil)
+	rt.staging.pool = staging
+	return err
+}
+
+// Pool returns the pool that serves the device's streams by default.
+func (d *Device) Pool() *Pool {
+	if d == nil {
+		return nil
+	}
+	return d.pool.Load()
+}
+
+// ManagedPool returns the pool that serves package managed by default.
+func (d *Device) ManagedPool() *Pool {
+	if d == nil {
+		return nil
+	}
+	return d.managedPool
+}
+
+// SetPool replaces the default pool with one of this device's, of device or managed memory. The old
+// one stays open, with its buffers.
+func (d *Device) SetPool(p *Pool) error {
+	err := errors.Join(d.check(), p.check())
+	if err == nil && p.kind == PinnedMemory {
+		err = errorf(ErrInvalid, "a pool of pinned memory goes to SetPinnedPool")
+	} else if err == nil && p.dev != d {
+		err = errorf(ErrWrongDevice, "the pool belongs to %v", p.dev)
+	} else if err == nil {
+		d.pool.Store(p)
+	}
+	return wrap("set pool", err)
+}
+
+// PinnedPool returns the pool that serves [AllocPinned] by default.
+func (rt *Runtime) PinnedPool() *Pool {
+	if rt == nil {
+		return nil
+	}
+	return rt.pinned.Load()
+}
+
+// SetPinnedPool replaces the default pool of pinned memory. The old one stays open, with its buffers.
+func (rt *Runtime) SetPinnedPool(p *Pool) error {
+	err := p.check()
+	if err == nil && p.kind != PinnedMemory {
+		err = errorf(ErrInvalid, "the pool holds %v memory", p.kind)
+	} else if err == nil && p.rt != rt {
+		err = errorf(ErrWrongDevice, "the pool belongs to another runtime")
+	} else if err == nil {
+		rt.pinned.Store(p)
+	}
+	return wrap("set pinned pool", err)
+}
+
+func (p *Pool) valid() bool { return p != nil && p.inner != nil }
+
+func (p *Pool) check() error {
+	switch {
+	case !p.valid():
+		return errNil("pool")
+	case p.rt.closed.Load():
+		return errRuntimeClosed
+	case p.closed.Load():
+		return errorf(ErrClosed, "the pool takes no more requests")
+	}
+	return nil
+}
+
+// via returns the device that the pool's calls go through.
+func (p *Pool) via() *Device {
+	if p.dev != nil {
+		return p.dev
+	}
+	if d := p.rt.pinnedVia.Load(); d != nil {
+		return d
+	}
+	return p.rt.devices[0]
+}
+
+func (p *Pool) enter() (*Device, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	d := p.via()
+	return d, d.enter()
+}
+
+// Kind returns the kind of the pool's memory.
+func (p *Pool) Kind() Kind {
+	if p == nil {
+		return HostMemory
+	}
+	return p.kind
+}
+
+// Device returns the pool's device, or nil if it holds pinned memory, which serves them all.
+func (p *Pool) Device() *Device {
+	if p == nil {
+		return nil
+	}
+	return p.dev
+}
+
+// Stats returns the pool's figures.
+func (p *Pool) Stats() pool.Stats {
+	if !p.valid() {
+		return pool.Stats{}
+	}
+	return p.inner.Stats()
+}
+
+// Live lists the buffers and reservations that have not been freed.
+func (p *Pool) Live() []pool.Allocation {
+	if !p.valid() {
+		return nil
+	}
+	return p.inner.Live()
+}
+
+// WriteProfile writes the live buffers by Go call stack, for go tool pprof. The pool must have the
+// option [pool.Profile].
+func (p *Pool) WriteProfile(w io.Writer) error {
+	if !p.valid() || w == nil {
+		return wrap("profile", errNil("pool or writer"))
+	}
+	return wrap("profile", p.inner.WriteProfile(w))
+}
+
+// Trim gives cached memory back to the vendor, until the pool holds at most target bytes or only
+// what is in use. The vendor waits for the whole device, so keep Trim off a request's path.
+func (p *Pool) Trim(target int) error {
+	if err := p.check(); err != nil || p.Stats().Cached == 0 {
+		return wrap("trim", err)
+	}
+	d, err := p.enter()
+	if err == nil {
+		defer d.leave()
+		err = p.inner.Trim(target)
+	}
+	return wrap("trim", err)
+}
+
+// Reserve waits until the given bytes are free, and returns them as a pool that nobody else can
+// take from; closing it gives them back. [pool.Footprint] gives the bytes that buffers need.
+//
+// Calls are served in order of arrival, and one that could never fit fails at once with
+// [ErrOutOfMemory].
+func (p *Pool) Reserve(ctx context.Context, bytes int) (*Pool, error) {
+	r, err := p.reserve(ctx, bytes)
+	return r, wrap("reserve", err)
+}
+
+func (p *Pool) reserve(ctx context.Context, bytes int) (*Pool, error) {
+	if err := checkContext(ctx); err != nil {
+		return nil, err
+	}
+	d, err := p.enter()
+	if err != nil {
+		return nil, err
+	}
+	defer d.leave()
+	var inner *pool.Pool
+	err = d.whileAlive(ctx, func(ctx context.Context) (err error) {
+		inner, err = p.inner.Reserve(ctx, bytes)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.over(inner), nil
+}
+
+// Close ends allocation, and gives the pool's memory back as it comes out of use. For a pool that
+// is not a reservation, that may wait for the device. Live buffers stay valid until they are freed,
+// and are reported as [ErrLeak]. Closing twice is harmless.
+func (p *Pool) Close() error {
+	switch {
+	case !p.valid():
+		return wrap("close pool", errNil("pool"))
+	case inHoldingCallback():
+		return wrap("close pool", ErrInCallback)
+	}
+	rt := p.rt
+	rt.calls.Add(1)
+	defer rt.calls.Add(-1)
+	if rt.closed.Load() || p.closed.Swap(true) {
+		return nil
+	}
+	if rt.debug && !p.exact {
+		until(func() bool { return rt.quarantined.Load() == 0 || p.via().down.Load() != nil })
+	}
+	return wrap("close pool", p.inner.Close())
+}
+
+// A poolSet is the pools that hold memory or may yet, oldest first.
+type poolSet struct {
+	mu    sync.Mutex
+	all   []*Pool
+	sweep int // the length at which to drop the rest
+}
+
+func (ps *poolSet) add(p *Pool) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	if len(ps.all) >= ps.sweep {
+		ps.all = slices.DeleteFunc(ps.all, func(p *Pool) bool { return p.closed.Load() && p.inner.Drained() })
+		ps.sweep = 2*len(ps.all) + 8
+	}
+	ps.all = append(ps.all, p)
+}
+
+func (ps *poolSet) list() []*Pool {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	return slices.Clone(ps.all)
+}
+
+// destroy also reports whether it left memory in place because Go can reach it.
+func (ps *poolSet) destroy() (reachable bool, err error) {
+	var errs []error
+	for _, p := range slices.Backward(ps.list()) { // a reservation before its parent
+		if live := p.Stats().Blocks; live > 0 && p.kind != DeviceMemory {
+			reachable = true
+			leak := p.inner.Close()
+			if leak == nil { // it was closed before
+				leak = errorf(ErrLeak, "%d buffers", live)
+			}
+			errs = append(errs, errorf(leak, "they are %v memory, and stay mapped", p.kind))
+		} else {
+			errs = append(errs, p.inner.Destroy())
+		}
+	}
+	return reachable, errors.Join(errs...)
+}

@@ -1,0 +1,54 @@
+package runtime
+
+import "github.com/ambi/ambi/internal/driver"
+
+// Properties describe a device.
+type Properties struct {
+	Ordinal         int    // the vendor's number for it
+	Name            string // such as NVIDIA H100 80GB HBM3
+	Target          string // such as gfx90a:sramecc+:xnack- or sm_90
+	PCI             string // its address on the bus
+	Bytes           int    // of memory
+	Multiprocessors int
+	WarpSize        int
+	MaxThreads      int // in a block
+	MaxBlock        Dim // threads on each axis
+	MaxGrid         Dim // blocks on each axis
+	MaxSharedBytes  int // for a block, static and dynamic together
+
+	Capabilities Capabilities
+}
+
+// Capabilities say what a device, with the installed library, can do. Ask for one of these rather
+// than for the backend.
+type Capabilities struct {
+	Graphs         bool // Stream.Capture works
+	Priorities     bool // a stream's Priority has an effect
+	PageMapping    bool // pools can grow by mapping pages; on HIP they do so only with hip.Config.MapPages
+	ManagedMemory  bool // managed memory can move to the device; otherwise pinned memory stands in
+	PageMigration  bool // and it moves when it is touched, not only on a prefetch
+	SurvivesFaults bool // a kernel's fault gives ErrDeviceLost; otherwise it aborts the process
+	Contexts       bool // AdoptContexts works
+	GoKernels      bool // kernels are the functions given to GoKernel, and source is not compiled
+}
+
+func propertiesOf(i driver.Info) Properties {
+	return Properties{
+		Ordinal: i.Ordinal, Name: i.Name, Target: i.Target, PCI: i.PCI, Bytes: i.Bytes,
+		Multiprocessors: i.Multiprocessors, WarpSize: i.WarpSize, MaxThreads: i.MaxThreads,
+		MaxBlock: dimOf(i.MaxBlock), MaxGrid: dimOf(i.MaxGrid), MaxSharedBytes: i.MaxSharedBytes,
+		Capabilities: Capabilities{
+			Graphs: i.Graphs, Priorities: i.Priorities, PageMapping: i.CanMap,
+			ManagedMemory: i.Managed != driver.HostOnly, PageMigration: i.Managed == driver.OnTouch,
+			SurvivesFaults: i.SurvivesFaults, Contexts: i.Contexts, GoKernels: i.GoKernels,
+		},
+	}
+}
+
+// Properties returns what the device said of itself when it was opened. A nil device has none.
+func (d *Device) Properties() Properties {
+	if d == nil {
+		return Properties{}
+	}
+	return propertiesOf(d.info)
+}

@@ -1,0 +1,125 @@
+package runtime
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/pool"
+)
+
+// Source returns the vendor's allocator for a kind of memory, for a source of the caller's own to
+// wrap. It is a [pool.Device] and, where pools map pages, a [pool.Mapper].
+func (d *Device) Source(kind Kind) pool.Source {
+	if d == nil || d.rt == nil {
+		return nil
+	}
+	s := source{d, kind}
+	if kind == DeviceMemory && d.info.CanMap && (d.info.MapByDefault || d.rt.vendors[d.rt.backend].MapPages) {
+		return mapper{s}
+	}
+	return s
+}
+
+type source struct {
+	dev  *Device
+	kind Kind
+}
+
+func (s source) via() *Device {
+	if via := s.dev.rt.pinnedVia.Load(); s.kind == PinnedMemory && via != nil {
+		return via
+	}
+	return s.dev
+}
+
+func (s source) real() driver.Kind {
+	if s.kind == ManagedMemory && s.dev.info.Managed == driver.HostOnly {
+		return driver.PinnedMemory
+	}
+	return driver.Kind(s.kind)
+}
+
+func (s source) take(call func(driver.Device) (uintptr, error)) (uintptr, error) {
+	d := s.via()
+	if err := d.enter(); err != nil {
+		return 0, err
+	}
+	defer d.leave()
+	addr, err := call(d.drv)
+	return addr, d.seen(err)
+}
+
+func (s source) give(call func(driver.Device) error) error {
+	d := s.via()
+	if d.rt.finished.Load() {
+		return nil
+	}
+	err := call(d.drv)
+	if errors.Is(err, driver.ErrNotNow) && d.rt.closed.Load() { // there will be no other chance
+		err = d.slowly(func() error { return call(d.drv) })
+	}
+	if d.seen(err) != nil && d.lost() != nil {
+		return nil // the vendor frees all at exit, and the loss has been reported
+	}
+	return err
+}
+
+func (s source) Alloc(bytes int) (uintptr, error) {
+	if bytes <= 0 || s.kind < DeviceMemory || s.kind > ManagedMemory {
+		return 0, errorf(ErrInvalid, "a request for %d bytes of %v memory", bytes, s.kind)
+	}
+	return s.take(func(d driver.Device) (uintptr, error) { return d.Alloc(s.real(), bytes) })
+}
+
+func (s source) Free(addr uintptr, _ int) error {
+	return s.give(func(d driver.Device) error { return d.Free(s.real(), addr) })
+}
+
+func (s source) Capacity() (free, total int, err error) {
+	d := s.dev
+	if s.kind != DeviceMemory {
+		return -1, -1, nil
+	}
+	if !d.active.Load() || d.enter() != nil { // asking would make a context
+		return -1, d.info.Bytes, nil
+	}
+	defer d.leave()
+	free, _, err = d.drv.MemInfo()
+	return free, d.info.Bytes, d.seen(err)
+}
+
+func (s source) Busy() bool {
+	if s.real() == driver.DeviceMemory {
+		return s.dev.busy()
+	}
+	return slices.ContainsFunc(s.dev.rt.devices, (*Device).busy)
+}
+
+type mapper struct{ source }
+
+// PageSize gives 0 if the vendor does not answer, and the pool then grows by segments.
+func (m mapper) PageSize() int {
+	size, err := m.dev.drv.PageSize()
+	if err != nil {
+		return 0
+	}
+	return size
+}
+
+func (m mapper) ReserveRange(bytes int) (uintptr, error) {
+	return m.take(func(d driver.Device) (uintptr, error) { return d.ReserveRange(bytes) })
+}
+
+func (m mapper) ReleaseRange(addr uintptr, bytes int) error {
+	return m.give(func(d driver.Device) error { return d.ReleaseRange(addr, bytes) })
+}
+
+func (m mapper) Map(addr uintptr, bytes int) error {
+	_, err := m.take(func(d driver.Device) (uintptr, error) { return addr, d.Map(addr, bytes) })
+	return err
+}
+
+func (m mapper) Unmap(addr uintptr, bytes int) error {
+	return m.give(func(d driver.Device) error { return d.Unmap(addr, bytes) })
+}

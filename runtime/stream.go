@@ -1,0 +1,241 @@
+package runtime
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+)
+
+// A Stream is a queue of work on a device, which runs in order. Different streams are not ordered
+// with each other, the null stream included, except through [Stream.Wait] and [Stream.Join].
+//
+// What queues work returns before the work has run, and blocks only while the vendor's queue is
+// full. Goroutines may share a stream. Pointers to streams compare equal only for the same stream,
+// so they serve as map keys.
+type Stream struct {
+	q      *queue
+	base   *Stream
+	role   streamRole
+	closed atomic.Bool // of a base
+
+	pool, pinned *Pool // of a view; nil means the default
+	// The last lanes used, for buffers and for pinned buffers, and the view for managed ones.
+	lane, pinnedLane atomic.Pointer[lane]
+	managed          atomic.Pointer[Stream]
+
+	mu    sync.Mutex
+	views map[[2]*Pool]*Stream // of a base
+}
+
+type streamRole string
+
+// The roles of streams that cannot be closed are worded for the error that says so.
+const (
+	ownStream     streamRole = ""
+	nullStream    streamRole = "the null stream"
+	lentStream    streamRole = "a stream that Do lends"
+	captureStream streamRole = "the stream that Capture lends"
+	viewStream    streamRole = "a view"
+)
+
+func newStream(q *queue, role streamRole) *Stream {
+	s := &Stream{q: q, role: role}
+	s.base = s
+	return s
+}
+
+// A Priority says whose work a device starts first. It is a hint: see [Capabilities].
+type Priority int
+
+// The priorities.
+const (
+	Low Priority = iota - 1
+	Normal
+	High
+)
+
+// A StreamOption changes a new stream.
+type StreamOption func(*streamConfig)
+
+type streamConfig struct{ priority Priority }
+
+// WithPriority sets a stream's priority.
+func WithPriority(p Priority) StreamOption { return func(c *streamConfig) { c.priority = p } }
+
+// NewStream returns a stream that the caller must close.
+func (d *Device) NewStream(options ...StreamOption) (*Stream, error) {
+	s, err := d.newStream(options)
+	return s, wrap("new stream", err)
+}
+
+func (d *Device) newStream(options []StreamOption) (*Stream, error) {
+	var c streamConfig
+	for _, option := range options {
+		if option == nil {
+			return nil, errNil("option")
+		}
+		option(&c)
+	}
+	if c.priority < Low || c.priority > High {
+		return nil, errorf(ErrInvalid, "priority %d is not Low, Normal or High", c.priority)
+	}
+	if err := d.enter(); err != nil {
+		return nil, err
+	}
+	defer d.leave()
+	q, err := d.createQueue(c.priority, nil)
+	if err != nil {
+		return nil, err
+	}
+	return newStream(q, ownStream), nil
+}
+
+// NullStream returns the vendor's default stream, which other code in the process may use too.
+func (d *Device) NullStream() *Stream {
+	if d == nil {
+		return nil
+	}
+	return d.null
+}
+
+func (s *Stream) valid() bool { return s != nil && s.q != nil }
+
+func (s *Stream) check() error {
+	if !s.valid() {
+		return errNil("stream")
+	}
+	if err := s.q.dev.check(); err != nil {
+		return err
+	}
+	if s.base.closed.Load() {
+		return errStreamClosed
+	}
+	if s.base.role == nullStream { // the only stream that can be had without using the device
+		s.q.dev.use()
+	}
+	return nil
+}
+
+// enter is check for a call that Close must wait for. If it succeeds, the device's leave must follow.
+func (s *Stream) enter() error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	return s.q.dev.enter()
+}
+
+// Device returns the stream's device.
+func (s *Stream) Device() *Device {
+	if !s.valid() {
+		return nil
+	}
+	return s.q.dev
+}
+
+// Base returns the stream of which s is a view, or s itself.
+func (s *Stream) Base() *Stream {
+	if s == nil {
+		return nil
+	}
+	return s.base
+}
+
+func (s *Stream) tail() (fence, error) {
+	if err := s.check(); err != nil {
+		return fence{}, err
+	}
+	if s.q.capture != nil {
+		return fence{}, errorf(ErrCapturing, "recorded work has not run, so it cannot be waited for")
+	}
+	return s.q.tail()
+}
+
+// Sync waits for the work that has been queued, and for the functions given to Callback. It spins
+// briefly and then parks, so a long wait holds no thread. Cancelling ends the wait, not the work.
+func (s *Stream) Sync(ctx context.Context) error {
+	f, err := s.tail()
+	if err == nil {
+		err = await(ctx, f)
+	}
+	return wrap("sync", err)
+}
+
+// Done returns a channel that receives what Sync, called now, would return.
+func (s *Stream) Done() <-chan error {
+	f, err := s.tail()
+	return notify([]fence{f}, err)
+}
+
+// Fork returns a new stream that starts after the work queued on s, and draws on the same pools.
+// The caller must close it. Inside a capture the new stream records too.
+func (s *Stream) Fork() (*Stream, error) {
+	fork, err := s.fork()
+	return fork, wrap("fork", err)
+}
+
+func (s *Stream) fork() (*Stream, error) {
+	if err := s.enter(); err != nil {
+		return nil, err
+	}
+	d := s.q.dev
+	defer d.leave()
+	var q *queue
+	var err error
+	if c := s.q.capture; c != nil {
+		q, err = c.fork(s.q)
+	} else if q, err = d.createQueue(Normal, nil); err == nil {
+		if err = q.join(s.q); err != nil {
+			_ = q.close() // it is our own, so this makes no call
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	fork := newStream(q, ownStream)
+	fork.pool, fork.pinned = s.pool, s.pinned
+	return fork, nil
+}
+
+// Join makes later work on s wait for the work that has been queued on other, which may be of
+// another device. It does not wait itself.
+func (s *Stream) Join(other *Stream) error { return wrap("join", s.join(other)) }
+
+func (s *Stream) join(other *Stream) error {
+	if err := s.enter(); err != nil {
+		return err
+	}
+	defer s.q.dev.leave()
+	if err := other.check(); err != nil || other.q == s.q {
+		return err
+	}
+	if other.q.dev.rt != s.q.dev.rt {
+		return errorf(ErrWrongDevice, "the streams belong to different runtimes")
+	}
+	return s.q.join(other.q)
+}
+
+func (q *queue) join(other *queue) error {
+	f, err := other.tail()
+	if err == nil {
+		_, err = q.Follow(f)
+	}
+	return err
+}
+
+// Close refuses further work, and returns without waiting. What has been queued still runs, its
+// callbacks included, and buffers that were allocated on the stream stay valid. Closing twice is
+// harmless. The null stream, views and lent streams cannot be closed.
+func (s *Stream) Close() error {
+	var err error
+	switch {
+	case !s.valid():
+		err = errNil("stream")
+	case s.role != ownStream:
+		err = errorf(ErrInvalid, "%s cannot be closed", s.role)
+	case inHoldingCallback():
+		err = ErrInCallback
+	case !s.closed.Swap(true) && s.q.capture == nil: // a capture closes its own queues
+		err = s.q.close()
+	}
+	return wrap("close stream", err)
+}

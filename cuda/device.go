@@ -31,7 +31,7 @@ func (l *library) newDevice(ordinal int, context uintptr) (*device, error) {
 	info.Target = fmt.Sprintf("sm_%d%d", l.Attribute(attributeMajor, ordinal), l.Attribute(attributeMinor, ordinal))
 	info.MaxSharedBytes = max(info.SharedBytes, l.Attribute(attributeSharedOptIn, ordinal))
 	info.CanMap = info.CanMap && canMap != 0
-	info.MapByDefault, info.SurvivesFaults, info.Contexts = true, true, true
+	info.MapByDefault, info.SurvivesFaults, info.Contexts, info.GraphBranches = true, true, true, true
 	info.InlineUpload = 64 << 10
 
 	return &device{lib: l, Device: native.NewDevice(&l.Runtime, info, func() (uintptr, error) {

@@ -45,6 +45,7 @@ func (l *library) correct(info driver.Info) driver.Info {
 		info.Managed = driver.OnPrefetch
 	}
 	info.Graphs = info.Graphs && !l.has(captureRunsLaunches)
+	info.GraphBranches = !l.has(branchesLoseOrder)
 	info.CanMap = info.CanMap && !l.has(mappingAbsent) && !l.has(mappingCannotGrow)
 	info.Priorities = info.Priorities && !l.has(prioritiesIgnored)
 	info.SurvivesFaults, info.SharedFaults = !l.has(faultAborts), l.has(faultSpreads)

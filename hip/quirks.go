@@ -194,6 +194,18 @@ var (
 		remedy:  "Makes only asynchronous copies, and puts frees off until no capture is active, on every version.",
 		test:    "graphs/others carry on",
 	})
+	branchesLoseOrder = row(quirk{
+		name: "branches-lose-order", before: v(6, 3), seen: true,
+		library: "A graph with branches can run a node before one that it depends on.",
+		remedy:  "Records forks in line, so that they do not overlap.",
+		test:    "graphs/fork and join",
+	})
+	shortFill = row(quirk{
+		name: "short-fill", before: v(5, 6), seen: true,
+		library: "A fill that starts and ends inside one aligned 8-byte word, past its first byte, runs on through memory.",
+		remedy:  "Copies those few bytes from a table.",
+		test:    "memory/fill any type",
+	})
 	mappingAbsent = row(quirk{
 		name: "mapping-absent", before: v(6, 1), seen: true,
 		library: "The page-mapping calls report success and reserve no address.",

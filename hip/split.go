@@ -1,6 +1,11 @@
 package hip
 
-import "github.com/ambi/ambi/internal/driver"
+import (
+	"sync"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/sys"
+)
 
 // HIP takes each mapping for an allocation of its own, and refuses a copy or a fill that crosses
 // from one to the next. This file cuts them at the seams.
@@ -34,12 +39,45 @@ func (d *device) CopyPeer(s driver.Stream, dst uintptr, _ driver.Device, src uin
 func (d *device) Set(s driver.Stream, addr uintptr, value uint32, width, count int) error {
 	for bytes := width * count; bytes > 0; {
 		n := d.unbroken(bytes, addr)
+		if head := int(-addr % 8); n < head && d.lib.has(shortFill) {
+			return d.setBytes(s, addr, value, width, n)
+		}
 		if err := d.Device.Set(s, addr, value, width, n/width); err != nil {
 			return err
 		}
 		addr, bytes = addr+uintptr(n), bytes-n
 	}
 	return nil
+}
+
+// everyByte is pinned memory that holds each value at its own offset. The process keeps it.
+var everyByte struct {
+	sync.Mutex
+	addr uintptr
+}
+
+func (d *device) byteTable() (addr uintptr, err error) {
+	everyByte.Lock()
+	defer everyByte.Unlock()
+	if everyByte.addr == 0 {
+		if addr, err = d.Alloc(driver.PinnedMemory, 256); err != nil {
+			return 0, err
+		}
+		for i := range 256 {
+			sys.Bytes(addr, 256)[i] = byte(i)
+		}
+		everyByte.addr = addr
+	}
+	return everyByte.addr, nil
+}
+
+// setBytes is Set without HIP's fill: see shortFill.
+func (d *device) setBytes(s driver.Stream, addr uintptr, value uint32, width, bytes int) error {
+	table, err := d.byteTable()
+	for i := 0; i < bytes && err == nil; i++ {
+		err = d.Device.Copy(s, addr+uintptr(i), table+uintptr(byte(value>>(i%width*8))), 1)
+	}
+	return err
 }
 
 func (d *device) CopyRect(s driver.Stream, r driver.Rect) error {

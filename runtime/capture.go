@@ -90,6 +90,9 @@ func (c *capture) fork(from *queue) (*queue, error) {
 	if c.ended {
 		return nil, errStreamClosed
 	}
+	if !from.dev.info.GraphBranches { // the order of recording satisfies every wait
+		return from, nil
+	}
 	q, err := from.dev.createQueue(Normal, c)
 	if err != nil {
 		return nil, err
@@ -166,8 +169,7 @@ func (c *capture) end() (handle driver.Graph, err error) {
 	root := c.streams[0].q
 	drv := root.dev.drv
 	for _, s := range c.streams {
-		s.q.closed.Store(true)
-		s.q.lanes.close()
+		s.q.shut()
 		s.q.last()
 		defer s.q.release()
 	}

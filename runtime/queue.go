@@ -215,10 +215,15 @@ func (q *queue) Follow(f fence) (seq uint64, err error) {
 	return wait.Seq, err
 }
 
+func (q *queue) shut() {
+	q.closed.Store(true)
+	q.holding.open.Store(false)
+	q.lanes.close()
+}
+
 // close refuses more work, and has the handle destroyed once nothing needs it.
 func (q *queue) close() (err error) {
-	q.closed.Store(true)
-	q.lanes.close()
+	q.shut()
 	if q.shared && !q.owned && q.dev.enter() == nil {
 		defer q.dev.leave()
 		// Its owner may destroy it once we return, so from here on a last mark stands for it.

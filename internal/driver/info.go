@@ -22,6 +22,7 @@ type Info struct {
 
 	Managed        Managed
 	Graphs         bool
+	GraphBranches  bool // the branches of a graph keep their order; otherwise forks record in line
 	Priorities     bool
 	CanMap         bool // Map and its kin work
 	MapByDefault   bool // and are trusted

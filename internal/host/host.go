@@ -59,6 +59,7 @@ func (vendor) Open(c driver.Config) ([]driver.Device, driver.Report, error) {
 			SharedBytes:     48 << 10,
 			MaxSharedBytes:  64 << 10,
 			Graphs:          true,
+			GraphBranches:   true,
 			CanMap:          true,
 			MapByDefault:    true,
 			SurvivesFaults:  true,

@@ -1,0 +1,67 @@
+# What the scripts of ci/ share: a cache folder, and ways to fill it that need no root.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/ambi-rocm
+
+say() { echo "${0##*/}: $*" >&2; }
+
+# once FOLDER FUNCTION...: fills the folder unless that has been done. Safe to run in parallel,
+# and after an interruption. Output goes to stderr, as stdout belongs to the caller's command.
+once() {
+  local folder=$1
+  shift
+  [[ -e $folder/.done ]] && return
+  mkdir -p "$cache"
+  (
+    flock 9
+    [[ -e $folder/.done ]] && exit
+    say "making $folder"
+    rm -rf "$folder"
+    "$@"
+    touch "$folder/.done"
+  ) 9>"$folder.lock" >&2 </dev/null
+}
+
+# from_conda NAME PACKAGE...
+from_conda() {
+  command -v micromamba >/dev/null || { say "micromamba is needed to install $2, and is not on PATH"; exit 1; }
+  micromamba create --quiet -y -p "$cache/$1" --root-prefix "$cache/mamba" --override-channels -c conda-forge "${@:2}"
+}
+
+# from_debian NAME PACKAGE...: unpacks them, and what this system lacks for them.
+from_debian() {
+  local folder=$cache/$1 work=$cache/$1/apt package
+  local apt=(apt-get -qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work"
+    -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$work/lists/partial" "$work/archives/partial"
+  "${apt[@]}" update
+  "${apt[@]}" install --yes --download-only --reinstall --no-install-recommends "${@:2}"
+  for package in "$work"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$folder"
+  done
+  if [[ ${headers:-} ]]; then # without the compiler that they depend on
+    # shellcheck disable=SC2086
+    (cd "$work" && "${apt[@]}" download $headers && for package in *.deb; do dpkg-deb --extract "$package" "$folder"; done)
+  fi
+  ln -s usr/lib/x86_64-linux-gnu "$folder/lib"
+  ln -s usr/include "$folder/include"
+  rm -rf "$work"
+}
+
+rocm_versions=(5.2.3 6.0.2 6.1.0 6.3.3)
+cuda_versions=(12.1 13.0)
+
+# install_rocm VERSION, into $cache/rocm-VERSION
+install_rocm() {
+  case $1 in
+  5.*) headers="libamdhip64-dev libamd-comgr-dev" once "$cache/rocm-$1" from_debian "rocm-$1" "libamdhip64-5=$1-*" ;;
+  *) once "$cache/rocm-$1" from_conda "rocm-$1" "hip-runtime-amd=$1" ;;
+  esac
+}
+
+# install_cuda VERSION, into $cache/cuda-VERSION
+install_cuda() {
+  once "$cache/cuda-$1" from_conda "cuda-$1" "cuda-version=$1" cuda-cudart cuda-cudart-dev \
+    cuda-nvrtc cuda-nvrtc-dev cuda-driver-dev cuda-nvcc-dev_linux-64
+}

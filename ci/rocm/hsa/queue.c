@@ -1,0 +1,153 @@
+// AQL queues. HIP writes 64-byte packets into a ring and rings a doorbell; one thread for each
+// queue plays the command processor. It finishes a packet before it reads the next.
+#include "standin.h"
+
+struct queue {
+  amd_queue_t abi; // first, because HIP and kernels cast the hsa_queue_t to this
+  pthread_t thread;
+  _Atomic bool closing;
+  void (*on_error)(hsa_status_t, hsa_queue_t *, void *);
+  void *on_error_data;
+};
+
+union packet {
+  uint16_t header;
+  hsa_kernel_dispatch_packet_t dispatch;
+  hsa_barrier_and_packet_t barrier;
+  hsa_amd_barrier_value_packet_t barrier_value;
+};
+
+static union packet *next_packet(struct queue *q) {
+  union packet *ring = q->abi.hsa_queue.base_address;
+  return &ring[q->abi.read_dispatch_id % q->abi.hsa_queue.size];
+}
+
+// The header is written last, so a valid type means that the whole packet is there.
+static int packet_type(const union packet *packet) {
+  return __atomic_load_n(&packet->header, __ATOMIC_ACQUIRE) & 0xff;
+}
+
+static bool has_work(int64_t doorbell, void *arg) {
+  struct queue *q = arg;
+  return q->closing || packet_type(next_packet(q)) != HSA_PACKET_TYPE_INVALID;
+}
+
+static bool value_reached(int64_t value, void *arg) {
+  const hsa_amd_barrier_value_packet_t *p = arg;
+  return condition_holds(p->cond, value & p->mask, p->value);
+}
+
+// Reports a fault as the hardware does, and leaves it to HIP to decide what follows.
+static void inject_fault(struct queue *q, const hsa_kernel_dispatch_packet_t *packet) {
+  if (!config.fault_kernel || strcmp(kernel_name(packet->kernel_object), config.fault_kernel))
+    return;
+  if (q->on_error)
+    q->on_error((hsa_status_t)HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, &q->abi.hsa_queue,
+                q->on_error_data);
+  fatal("HIP went on after a fault, and a queue in that state is not implemented");
+}
+
+static void execute(struct queue *q, union packet *packet) {
+  switch (packet_type(packet)) {
+  case HSA_PACKET_TYPE_KERNEL_DISPATCH:
+    inject_fault(q, &packet->dispatch);
+    gfx9_dispatch(&packet->dispatch, &q->abi);
+    break;
+  case HSA_PACKET_TYPE_BARRIER_AND:
+    for (int i = 0; i < 5; i++)
+      signal_await_zero(packet->barrier.dep_signal[i]);
+    break;
+  case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
+    if (packet->barrier_value.header.AmdFormat != HSA_AMD_PACKET_TYPE_BARRIER_VALUE)
+      fatal("vendor packet %d is not implemented", packet->barrier_value.header.AmdFormat);
+    if (packet->barrier_value.signal.handle)
+      signal_await(packet->barrier_value.signal, value_reached, &packet->barrier_value);
+    break;
+  default:
+    fatal("packet type %d is not implemented", packet_type(packet));
+  }
+}
+
+static void *consume(void *arg) {
+  struct queue *q = arg;
+  for (;;) {
+    signal_await(q->abi.hsa_queue.doorbell_signal, has_work, q);
+    if (q->closing)
+      return NULL;
+    union packet *packet = next_packet(q);
+    uint64_t started = now_ns();
+    execute(q, packet);
+
+    // Free the slot before completing: whoever wakes up may expect an empty queue.
+    hsa_signal_t done = packet->barrier.completion_signal; // at one offset in every packet type
+    __atomic_store_n(&packet->header, HSA_PACKET_TYPE_INVALID, __ATOMIC_RELEASE);
+    __atomic_fetch_add(&q->abi.read_dispatch_id, 1, __ATOMIC_RELEASE);
+    signal_complete(done, started);
+  }
+}
+
+hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
+                              void (*on_error)(hsa_status_t, hsa_queue_t *, void *), void *data,
+                              uint32_t private_size, uint32_t group_size, hsa_queue_t **result) {
+  static _Atomic uint64_t next_id;
+  if (!is_gpu(agent) || !size || (size & (size - 1)))
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+
+  union packet *ring = internal_alloc(size * sizeof *ring);
+  for (uint32_t i = 0; i < size; i++)
+    ring[i].header = HSA_PACKET_TYPE_INVALID;
+
+  struct queue *q = internal_alloc(sizeof *q);
+  q->abi.hsa_queue = (hsa_queue_t){.type = type,
+                                   .features = HSA_QUEUE_FEATURE_KERNEL_DISPATCH,
+                                   .base_address = ring,
+                                   .size = size,
+                                   .id = next_id++};
+  q->abi.group_segment_aperture_base_hi = SHARED_APERTURE >> 32;
+  q->abi.private_segment_aperture_base_hi = PRIVATE_APERTURE >> 32;
+  if (hsa_signal_create(-1, 0, NULL, &q->abi.hsa_queue.doorbell_signal) != OK)
+    fatal("out of host memory");
+  q->on_error = on_error;
+  q->on_error_data = data;
+  q->thread = start_thread("standin-queue", consume, q);
+  *result = &q->abi.hsa_queue;
+  return OK;
+}
+
+hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
+  struct queue *q = (struct queue *)queue;
+  q->closing = true;
+  hsa_signal_store_screlease(queue->doorbell_signal, -1);
+  pthread_join(q->thread, NULL);
+  hsa_signal_destroy(queue->doorbell_signal);
+  internal_free(queue->base_address);
+  internal_free(q);
+  return OK;
+}
+
+uint64_t hsa_queue_add_write_index_screlease(const hsa_queue_t *queue, uint64_t count) {
+  return __atomic_fetch_add(&((amd_queue_t *)queue)->write_dispatch_id, count, __ATOMIC_ACQ_REL);
+}
+
+uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t *queue) {
+  return __atomic_load_n(&((amd_queue_t *)queue)->write_dispatch_id, __ATOMIC_ACQUIRE);
+}
+
+uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue) {
+  return __atomic_load_n(&((amd_queue_t *)queue)->read_dispatch_id, __ATOMIC_ACQUIRE);
+}
+
+uint64_t hsa_queue_load_read_index_relaxed(const hsa_queue_t *queue) {
+  return hsa_queue_load_read_index_scacquire(queue);
+}
+
+// Priorities and compute-unit masks change timing only, which is not modelled.
+
+hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t *queue, hsa_amd_queue_priority_t priority) {
+  return OK;
+}
+
+hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *queue, uint32_t bits,
+                                       const uint32_t *mask) {
+  return OK;
+}

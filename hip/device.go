@@ -45,6 +45,9 @@ func (l *library) correct(info driver.Info) driver.Info {
 		info.Managed = driver.OnPrefetch
 	}
 	info.Graphs = info.Graphs && !l.has(captureRunsLaunches)
+	if l.has(shallowQueue) {
+		info.QueueDepth = 32
+	}
 	info.GraphBranches = !l.has(branchesLoseOrder)
 	info.CanMap = info.CanMap && !l.has(mappingAbsent) && !l.has(mappingCannotGrow)
 	info.Priorities = info.Priorities && !l.has(prioritiesIgnored)

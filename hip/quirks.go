@@ -200,6 +200,12 @@ var (
 		remedy:  "Records forks in line, so that they do not overlap.",
 		test:    "graphs/fork and join",
 	})
+	shallowQueue = row(quirk{
+		name: "shallow-queue", before: v(6, 0), seen: true,
+		library: "A call blocks once some 32 copies and events are unfinished on its stream.",
+		remedy:  "Keeps at most 10 chunks of a slice in flight, so that the transfer can still be cancelled.",
+		test:    "transfers/a cancelled one lets go of the slice",
+	})
 	shortFill = row(quirk{
 		name: "short-fill", before: v(5, 6), seen: true,
 		library: "A fill that starts and ends inside one aligned 8-byte word, past its first byte, runs on through memory.",

@@ -6,11 +6,10 @@ import (
 	"math"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/ambi/ambi/internal/backends"
 	"github.com/ambi/ambi/internal/compile"
 )
 
@@ -21,11 +20,7 @@ type environment struct {
 }
 
 func readEnvironment() (e environment, err error) {
-	var names []Backend
-	for name := range strings.FieldsFuncSeq(os.Getenv("AMBI_BACKEND"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-		names = append(names, Backend(name))
-	}
-	if e.backends, err = cleanBackends(names); err != nil {
+	if e.backends, err = parseBackends(os.Getenv("AMBI_BACKEND")); err != nil {
 		return e, fmt.Errorf("AMBI_BACKEND: %w", err)
 	}
 	if e.limit, err = parseLimit(os.Getenv("AMBI_MEMORY_LIMIT")); err != nil {
@@ -38,17 +33,12 @@ func compileCache() compile.Cache {
 	return compile.NewCache(strings.TrimSpace(os.Getenv("AMBI_CACHE_DIR")))
 }
 
-func cleanBackends(names []Backend) (order []Backend, err error) {
+func parseBackends(list string) (order []Backend, err error) {
+	names, err := backends.Parse(list)
 	for _, name := range names {
-		b := Backend(strings.ToLower(strings.TrimSpace(string(name))))
-		if b != HIP && b != CUDA && b != CPU {
-			return nil, errorf(ErrInvalid, "%q is not hip, cuda or cpu", name)
-		}
-		if !slices.Contains(order, b) {
-			order = append(order, b)
-		}
+		order = append(order, Backend(name))
 	}
-	return order, nil
+	return order, err
 }
 
 // A memoryLimit is bytes or a share of a device. The zero value is no limit.

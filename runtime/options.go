@@ -70,10 +70,13 @@ func newConfig(options []Option) (c config, err error) {
 // variable AMBI_BACKEND overrides it.
 func Backends(order ...Backend) Option {
 	return func(c *config) (err error) {
-		if len(order) == 0 {
+		var list string
+		for _, b := range order {
+			list += "," + string(b)
+		}
+		if c.order, err = parseBackends(list); err == nil && len(c.order) == 0 {
 			return errorf(ErrInvalid, "the list of backends is empty")
 		}
-		c.order, err = cleanBackends(order)
 		return err
 	}
 }

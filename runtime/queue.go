@@ -206,6 +206,9 @@ func (q *queue) Follow(f fence) (seq uint64, err error) {
 	if from.capture != q.capture {
 		return 0, errorf(ErrCapturing, "a capture can wait only for its own streams, and only they for it")
 	}
+	if from == q {
+		return f.Seq, nil
+	}
 	m, err := from.markAt(f.Seq)
 	if m == nil {
 		return q.issued.Load(), err

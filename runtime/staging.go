@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -29,6 +30,7 @@ type staging struct {
 
 type stagingShare struct {
 	held   int
+	chunks int
 	flying []chunk // given back, but the device may still be using them
 }
 
@@ -88,7 +90,9 @@ func (st *staging) charge(q *queue, bytes int) (size int, oldest fence) {
 	}
 	left := stagingBytes - st.held
 	size = min(bytes, max(left/32&^(leastChunk-1), leastChunk))
-	if cost := pool.Footprint(size); cost > left || share.held > 0 && share.held+cost > min(streamShare, left/4) {
+	// Each chunk is a copy and a mark, and a call that waits for room cannot be cancelled.
+	full := q.dev.info.QueueDepth > 0 && share.chunks >= q.dev.info.QueueDepth/3
+	if cost := pool.Footprint(size); full || cost > left || share.held > 0 && share.held+cost > min(streamShare, left/4) {
 		if len(share.flying) > 0 {
 			oldest = share.flying[0].fence
 		}
@@ -105,6 +109,7 @@ func (st *staging) charge(q *queue, bytes int) (size int, oldest fence) {
 func (st *staging) countLocked(q *queue, bytes int) {
 	st.held += bytes
 	share := st.byQueue[q]
+	share.chunks += cmp.Compare(bytes, 0)
 	if share.held += bytes; share.held == 0 {
 		delete(st.byQueue, q)
 	}

@@ -29,9 +29,13 @@ var callbackCases = []Case{
 	{"callbacks/on a goroutine, in order, calling anything", func(t *t) {
 		for _, s := range []*gpu.Stream{t.s, t.dev.NullStream()} {
 			results := make(chan int32, 20)
-			resume := t.stall(s)
+			var buffers []gpu.Buffer[int32]
 			for i := range int32(20) {
-				b := must(gpu.Upload(t.ctx, s, []int32{i}))
+				buffers = append(buffers, upload(t, s, []int32{i - 1}))
+			}
+			resume := t.stall(s)
+			for _, b := range buffers {
+				check(t.add(s, b, b, 1))
 				check(s.AfterFunc(func(told *gpu.Stream, err error) {
 					t.guard(func() {
 						check(err)

@@ -69,7 +69,7 @@ var transferCases = []Case{
 				return
 			}
 			defer resume()
-			t.eventually("the stalled stream took its share", func() bool { return bridge.Staging(t.dev).Live >= 24<<20 })
+			t.eventually("the stalled stream held chunks", func() bool { return bridge.Staging(t.dev).Blocks >= 8 })
 			// Only as much as it can stage: the copies themselves may share an engine with the stalled ones.
 			check(gpu.UploadTo(t.ctx, t.s, free, data[:n/8]))
 			that(bridge.Staging(t.dev).PeakReserved <= 96<<20, "two streams staged %+v", bridge.Staging(t.dev))

@@ -16,6 +16,8 @@ type Info struct {
 
 	// MaxAxisThreads limits blocks × threads on each axis. Zero is no limit.
 	MaxAxisThreads int
+	// QueueDepth is how few commands fill a stream, so that a call blocks. Zero is very many.
+	QueueDepth int
 	// InlineUpload is the most bytes that Copy takes from ordinary memory before it returns,
 	// without waiting for the stream.
 	InlineUpload int

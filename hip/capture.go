@@ -3,6 +3,7 @@ package hip
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ambi/ambi/internal/driver"
 )
@@ -11,22 +12,22 @@ import (
 // breaks every capture, on any thread and in any mode.
 var captures struct {
 	sync.RWMutex // held for reading during a free
-	active       int
+	active       atomic.Int32
 }
 
 func outsideCaptures(free func() error) error {
 	captures.RLock()
 	defer captures.RUnlock()
-	if captures.active > 0 {
+	if captures.active.Load() > 0 {
 		return driver.ErrNotNow
 	}
 	return free()
 }
 
-func countCapture(n int) {
+func countCapture(n int32) {
 	captures.Lock()
 	defer captures.Unlock()
-	captures.active += n
+	captures.active.Add(n)
 }
 
 func (d *device) BeginCapture(s driver.Stream) error {
@@ -40,11 +41,23 @@ func (d *device) BeginCapture(s driver.Stream) error {
 
 func (d *device) EndCapture(s driver.Stream) (driver.Graph, error) {
 	defer countCapture(-1)
+	if d.lib.has(graphSharesArguments) {
+		d.arguments.Lock()
+		defer d.arguments.Unlock()
+	}
 	g, recording, err := d.EndCaptureKeeping(s)
 	if err == nil {
 		d.recordings.Store(g, recording)
 	}
 	return g, err
+}
+
+func (d *device) LaunchGraph(g driver.Graph, s driver.Stream) error {
+	if d.lib.has(graphSharesArguments) {
+		d.arguments.Lock()
+		defer d.arguments.Unlock()
+	}
+	return d.Device.LaunchGraph(g, s)
 }
 
 func (d *device) DestroyGraph(g driver.Graph) error {

@@ -18,8 +18,9 @@ type device struct {
 	lib *library
 	all []driver.Device // this one and its peers
 
-	images     sync.Map // by module: HIP reads them after loading
-	recordings sync.Map // by graph: HIP's executable graphs point into them
+	arguments  sync.RWMutex // see graphSharesArguments
+	images     sync.Map     // by module: HIP reads them after loading
+	recordings sync.Map     // by graph: HIP's executable graphs point into them
 }
 
 func (l *library) newDevice(ordinal int) (*device, error) {
@@ -119,6 +120,15 @@ func (d *device) BlockSize(f driver.Function, sharedBytes int) (int, error) {
 }
 
 func (d *device) Launch(s driver.Stream, l *driver.Launch) error {
+	switch {
+	case !d.lib.has(graphSharesArguments):
+	case captures.active.Load() > 0: // this may be the stream that is recording
+		d.arguments.Lock()
+		defer d.arguments.Unlock()
+	default:
+		d.arguments.RLock()
+		defer d.arguments.RUnlock()
+	}
 	err := d.Device.Launch(s, l)
 	if err != nil && native.CodeOf(err) == native.CodeLaunchFailed {
 		var e *driver.Error

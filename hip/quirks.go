@@ -87,10 +87,10 @@ var (
 		test:    "callbacks/calls from a holding one",
 	})
 	_ = row(quirk{
-		name: "many-callbacks", from: v(6, 2), before: v(6, 4),
-		library: "A sync crashes with some 55,000 callbacks queued.",
-		remedy:  "Queues at most 1,024 on a stream.",
-		test:    "callbacks/backlog is bounded",
+		name: "many-callbacks", seen: true,
+		library: "Each callback keeps the one before it alive, and releasing some 100,000 in a row overflows the stack.",
+		remedy:  "Records an event after every 256, which ends the chain, and queues at most 1,024 on a stream.",
+		test:    "TestAMillionCallbacks",
 	})
 	_ = row(quirk{
 		name: "managed-without-hmm", seen: true,
@@ -199,6 +199,12 @@ var (
 		library: "A graph with branches can run a node before one that it depends on.",
 		remedy:  "Records forks in line, so that they do not overlap.",
 		test:    "graphs/fork and join",
+	})
+	graphSharesArguments = row(quirk{
+		name: "graph-shares-arguments", before: v(6, 3), seen: true,
+		library: "Recording or replaying a kernel sets its arguments with no lock, so another thread's launch of it can swap them.",
+		remedy:  "Keeps those calls apart from the device's other launches.",
+		test:    "TestSoak",
 	})
 	shallowQueue = row(quirk{
 		name: "shallow-queue", before: v(6, 0), seen: true,

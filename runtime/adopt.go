@@ -120,11 +120,13 @@ func (d *Device) adoptEvent(handle driver.Event, own Ownership) (*Event, error) 
 // it after the work that has been queued on from.Stream. The caller must free it. To be owned, it
 // must be a whole allocation, of a kind that the vendor's plain free takes.
 func Adopt[T any](s *Stream, from Descriptor, own Ownership) (b Buffer[T], err error) {
+	var m ref
 	if from.Bytes < 0 {
 		err = errorf(ErrRange, "a size of %d bytes", from.Bytes)
 	} else if err = suits[T](from.Addr, from.Bytes); err == nil {
-		b.ref, err = s.adopt(from, own)
+		m, err = s.adopt(from, own)
 	}
+	b.h = m.handle()
 	return b, wrap("adopt", err)
 }
 

@@ -59,6 +59,9 @@ func advise(m ref, advice driver.Advice) error {
 	if m.res == nil {
 		return nil
 	}
+	if m.stream == nil {
+		return ErrFreed
+	}
 	d := m.stream.q.dev
 	if err := d.enter(); err != nil {
 		return err

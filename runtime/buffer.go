@@ -21,7 +21,7 @@ import (
 // work has finished. Ordering the work itself, between streams, is the caller's job.
 type Buffer[T any] struct {
 	_ [0]*T // keeps a conversion from changing T
-	ref
+	h handle
 }
 
 // A Region is a [Buffer], a [Pinned] buffer or a managed slice, of any element type.
@@ -29,7 +29,7 @@ type Region interface {
 	Len() int
 	Kind() Kind
 	Device() *Device
-	region() ref
+	region() handle
 }
 
 // Memory is a [Region] whose elements are of type T.
@@ -38,18 +38,17 @@ type Memory[T any] interface {
 	element(T)
 }
 
-func (b Buffer[T]) region() ref { return b.ref }
-func (b Buffer[T]) element(T)   {}
+func (b Buffer[T]) region() handle { return b.h }
+func (b Buffer[T]) element(T)      {}
 
-func refOf(m Region) ref {
-	if m == nil {
-		return ref{}
-	}
-	if v := reflect.ValueOf(m); v.Kind() == reflect.Pointer && v.IsNil() {
-		return ref{}
+func handleOf(m Region) handle {
+	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return handle{}
 	}
 	return m.region()
 }
+
+func refOf(m Region) ref { return handleOf(m).ref() }
 
 var plainTypes sync.Map // arrays and structs that hold no pointers
 
@@ -98,7 +97,7 @@ func bytesOf(n, size int) (int, error) {
 func Alloc[T any](s *Stream, n int) (b Buffer[T], err error) {
 	size, err := sizeOf[T]()
 	if err == nil {
-		err = s.alloc(&b.ref, n, size, false)
+		b.h, err = s.alloc(n, size, false)
 	}
 	if err != nil {
 		return b, wrap("alloc", err)
@@ -106,13 +105,13 @@ func Alloc[T any](s *Stream, n int) (b Buffer[T], err error) {
 	return b, nil
 }
 
-func (s *Stream) alloc(m *ref, n, size int, pinned bool) error {
+func (s *Stream) alloc(n, size int, pinned bool) (handle, error) {
 	if err := s.check(); err != nil {
-		return err
+		return handle{}, err
 	}
 	bytes, err := bytesOf(n, size)
 	if err != nil {
-		return err
+		return handle{}, err
 	}
 	q, p, cache := s.q, s.Pool(), &s.lane
 	if pinned {
@@ -121,17 +120,16 @@ func (s *Stream) alloc(m *ref, n, size int, pinned bool) error {
 	l := cache.Load()
 	if l == nil || l.pool != p {
 		if l, err = q.laneOf(p); err != nil {
-			return err
+			return handle{}, err
 		}
 		cache.Store(l)
 	}
 	if bytes == 0 {
-		*m = ref{stream: s.base, kind: uint8(p.kind)}
-		return nil
+		return ref{stream: s.base, kind: uint8(p.kind)}.handle(), nil
 	}
 	if q.dev.failAllocs.Load() > 0 && q.dev.failAllocs.Add(-1) >= 0 {
 		stats := p.Stats()
-		return &pool.OutOfMemoryError{Asked: bytes, Live: stats.Live, Cached: stats.Cached, Limit: stats.Limit}
+		return handle{}, &pool.OutOfMemoryError{Asked: bytes, Live: stats.Live, Cached: stats.Cached, Limit: stats.Limit}
 	}
 	var block *pool.Block
 	if l.guard {
@@ -140,28 +138,33 @@ func (s *Stream) alloc(m *ref, n, size int, pinned bool) error {
 		block, err = l.arena.Alloc(bytes)
 	}
 	if err != nil {
-		return err
+		return handle{}, err
 	}
 	r := resources.Get().(*resource)
 	r.block, r.after = block, block.After()
-	m.res, m.generation, m.addr, m.bytes = r, r.state.Load(), block.Addr(), bytes
-	m.stream, m.kind = s.base, uint8(p.kind)
-	if l.poison {
-		r.startDebug(m, l.guard)
-	} else if q.capture != nil {
-		q.capture.allocated(*m)
+	if r.stream.Load() != s.base {
+		r.stream.Store(s.base)
 	}
-	return nil
+	h := handle{r, r.state.Load() | uint64(p.kind), block.Addr(), bytes}
+	if l.poison {
+		h.addr += r.startDebug(q.dev, p.kind, bytes, l.guard)
+	} else if q.capture != nil {
+		q.capture.allocated(h.ref())
+	}
+	return h, nil
 }
 
 // Free returns the buffer to its pool. It never blocks and never calls the vendor, and work that
 // has been queued on the buffer is not harmed. A second Free gives [ErrFreed]. A view cannot be
 // freed, and freeing an empty buffer does nothing.
 func (b Buffer[T]) Free() error {
-	if b.view {
+	if b.h.tag&tagView != 0 {
 		return wrap("free", errorf(ErrInvalid, "a view cannot be freed: free the buffer that it is of"))
 	}
-	if err := b.free(); err != nil {
+	if b.h.tag&tagEmpty != 0 {
+		return nil
+	}
+	if err := b.h.res.free(generationOf(b.h.tag)); err != nil {
 		return wrap("free", err)
 	}
 	return nil
@@ -170,36 +173,30 @@ func (b Buffer[T]) Free() error {
 // Len returns the number of elements.
 func (b Buffer[T]) Len() int {
 	var zero T
-	return b.bytes / max(1, int(unsafe.Sizeof(zero)))
+	return b.h.bytes / max(1, int(unsafe.Sizeof(zero)))
 }
 
 // Bytes returns the size of the elements together.
-func (b Buffer[T]) Bytes() int { return b.bytes }
+func (b Buffer[T]) Bytes() int { return b.h.bytes }
 
 // Kind returns where the memory lives.
-func (b Buffer[T]) Kind() Kind { return b.memory() }
+func (b Buffer[T]) Kind() Kind { return b.h.memory() }
 
-// Stream returns the stream on which the buffer was allocated. It may have been closed since.
-func (b Buffer[T]) Stream() *Stream { return b.stream }
+// Stream returns the stream on which the buffer was allocated, which may have been closed since, or
+// nil if the buffer has been freed.
+func (b Buffer[T]) Stream() *Stream { return b.h.ref().stream }
 
 // Device returns the device of that stream.
-func (b Buffer[T]) Device() *Device { return b.stream.Device() }
+func (b Buffer[T]) Device() *Device { return b.Stream().Device() }
 
 // String describes the buffer, and does not read it.
 func (b Buffer[T]) String() string {
 	return fmt.Sprintf("[%d]%v in %v memory of %v", b.Len(), reflect.TypeFor[T](), b.Kind(), b.Device())
 }
 
-func (m *ref) stale() bool { return m.res != nil && generationOf(m.res.state.Load()) != m.generation }
-
-func (m ref) part(offset, bytes int) ref {
-	m.addr, m.bytes, m.view = m.addr+uintptr(offset), bytes, true
-	return m
-}
-
 // Slice returns a view of the elements from i up to j, which is valid until the buffer is freed.
 func (b Buffer[T]) Slice(i, j int) (Buffer[T], error) {
-	if b.stale() {
+	if b.h.stale() {
 		return Buffer[T]{}, wrap("slice", ErrFreed)
 	}
 	if i < 0 || j < i || j > b.Len() {
@@ -207,12 +204,12 @@ func (b Buffer[T]) Slice(i, j int) (Buffer[T], error) {
 	}
 	var zero T
 	size := int(unsafe.Sizeof(zero))
-	return Buffer[T]{ref: b.part(i*size, (j-i)*size)}, nil
+	return Buffer[T]{h: b.h.part(i*size, (j-i)*size)}, nil
 }
 
 // View returns a view of the same bytes as elements of U, whose size and alignment must suit them.
 func View[U any](m Region) (Buffer[U], error) {
-	whole := refOf(m)
+	whole := handleOf(m)
 	err := suits[U](whole.addr, whole.bytes)
 	if whole.stale() {
 		err = errors.Join(ErrFreed, err)
@@ -220,7 +217,7 @@ func View[U any](m Region) (Buffer[U], error) {
 	if err != nil {
 		return Buffer[U]{}, wrap("view", err)
 	}
-	return Buffer[U]{ref: whole.part(0, whole.bytes)}, nil
+	return Buffer[U]{h: whole.part(0, whole.bytes)}, nil
 }
 
 // suits says why a range cannot be elements of T, if it cannot.

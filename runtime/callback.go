@@ -12,8 +12,13 @@ import (
 	"github.com/ambi/ambi/internal/sys"
 )
 
-// maxBacklog bounds each form of callback on a stream. HIP crashes with some 55,000 queued.
-const maxBacklog = 1024
+const (
+	// maxBacklog bounds each form of callback on a stream.
+	maxBacklog = 1024
+	// chainLength bounds the callbacks in a row with no event between them. A vendor may keep each
+	// alive from the next, and then release them all by recursion.
+	chainLength = 256
+)
 
 // Callback has f called when the stream reaches this point, and holds later work until f returns.
 // It blocks while the stream has 1,024 such calls pending.
@@ -48,6 +53,11 @@ func (s *Stream) callback(f func(*Stream, error)) error {
 	c := &callback{stream: s.base, f: f}
 	c.key = driver.AddCallback(c.reached)
 	_, err := q.enqueue(nil, func() error {
+		if q.callbacks.queued++; q.callbacks.queued%chainLength == 0 {
+			if err := q.markLocked(); err != nil {
+				return err
+			}
+		}
 		c.seq = q.issued.Load() + 1
 		q.callbacks.add(q, c)
 		return d.drv.Callback(q.handle, c.key)
@@ -72,8 +82,9 @@ func (b *backlog) get() chan struct{} {
 
 // callbacks are those of a queue that have not returned.
 type callbacks struct {
-	slots backlog
-	count atomic.Int32
+	slots  backlog
+	count  atomic.Int32
+	queued int // under the queue's lock
 
 	mu      sync.Mutex // never held during a vendor's call, since the vendor's thread takes it
 	pending []*callback

@@ -81,6 +81,9 @@ func (s *Stream) copy2D(to, from ref, r Rect, size int) error {
 
 func (s *Stream) copy(to, from ref, r driver.Rect) error {
 	q, d := s.q, s.q.dev
+	if to.stale() || from.stale() {
+		return ErrFreed
+	}
 	bridge := false // between two devices of a runtime, one of them ours, with no peer access
 	for _, sides := range [][2]*ref{{&to, &from}, {&from, &to}} {
 		if err := d.reaches(sides[0]); err != nil {
@@ -90,7 +93,7 @@ func (s *Stream) copy(to, from ref, r driver.Rect) error {
 			}
 		}
 	}
-	if r.Dst, r.Src = to.addr, from.addr; overlaps(r) && !to.stale() && !from.stale() {
+	if r.Dst, r.Src = to.addr, from.addr; overlaps(r) {
 		return errorf(ErrInvalid, "the destination overlaps the source")
 	}
 	f, err := q.submit([]ref{to, from}, func() error {

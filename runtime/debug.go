@@ -39,14 +39,15 @@ func (d *Device) allocGuarded(a *pool.Arena, bytes int) (b *pool.Block, err erro
 	return b, err
 }
 
-func (r *resource) startDebug(m *ref, guard bool) {
+// startDebug returns where the buffer starts in its block.
+func (r *resource) startDebug(d *Device, kind Kind, bytes int, guard bool) uintptr {
 	b := &r.debug
-	b.on, b.dev, b.bytes, b.guard = true, m.stream.q.dev, m.bytes, 0
-	b.direct = b.dev.info.HostMemory || m.memory() != DeviceMemory
+	b.on, b.dev, b.bytes, b.guard = true, d, bytes, 0
+	b.direct = d.info.HostMemory || kind != DeviceMemory
 	if guard {
 		b.guard = guardBytes
-		m.addr += guardBytes
 	}
+	return uintptr(b.guard)
 }
 
 func (r *resource) extent() (addr uintptr, bytes int) {

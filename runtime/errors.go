@@ -74,6 +74,9 @@ func wrap(op string, err error) error {
 	if err == nil || err == context.Canceled || err == context.DeadlineExceeded { //nolint:errorlint // only the bare ones
 		return err
 	}
+	if inner, ok := err.(*opError); ok { //nolint:errorlint // only a direct one would say "ambi" twice
+		err = inner.err
+	}
 	return &opError{op, err}
 }
 

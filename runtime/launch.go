@@ -117,10 +117,10 @@ func (f *frame) pack(k *Kernel, args []any) error {
 			from := unsafe.Add(arg.data, part.Go)
 			if part.Pointer == nil {
 				copy(unsafe.Slice((*byte)(unsafe.Add(to, part.C)), part.Size), unsafe.Slice((*byte)(from), part.Size))
-			} else if m := (*ref)(from); m.res != nil {
+			} else if m := (*handle)(from).ref(); m.res != nil {
 				*(*uintptr)(unsafe.Add(to, part.C)) = m.addr
 				f.Spans = append(f.Spans, driver.Span{Addr: m.addr, Bytes: m.bytes})
-				f.uses, f.from = append(f.uses, *m), append(f.from, i)
+				f.uses, f.from = append(f.uses, m), append(f.from, i)
 			}
 		}
 	}
@@ -155,7 +155,7 @@ func (p *param) known(typ uintptr) *layout.Layout {
 func (p *param) learn(typ uintptr, t reflect.Type) (l *layout.Layout, err error) {
 	l, name, pointer := &layout.Layout{Size: layout.PointerBytes}, "nil", true
 	if t != nil {
-		if l, err = layout.Of(t, func(t reflect.Type) bool { return t == reflect.TypeFor[ref]() }); err != nil {
+		if l, err = layout.Of(t, func(t reflect.Type) bool { return t == reflect.TypeFor[handle]() }); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 		}
 		name, pointer = "a "+t.String(), l.IsPointer()

@@ -148,7 +148,7 @@ func Global[T any](m *Module, name string) (b Buffer[T], err error) {
 			err = suits[T](span.Addr, span.Bytes)
 		}
 		if err == nil {
-			b.ref = m.self.part(int(span.Addr), span.Bytes)
+			b.h = m.self.handle().part(int(span.Addr), span.Bytes)
 		}
 		return err
 	})

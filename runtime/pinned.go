@@ -17,7 +17,7 @@ type Pinned[T any] struct{ Buffer[T] }
 func AllocPinned[T any](s *Stream, n int) (p Pinned[T], err error) {
 	size, err := sizeOf[T]()
 	if err == nil {
-		err = s.alloc(&p.ref, n, size, true)
+		p.h, err = s.alloc(n, size, true)
 	}
 	return p, wrap("alloc pinned", err)
 }
@@ -33,7 +33,8 @@ func (p Pinned[T]) Host(ctx context.Context, f func([]T) error) error {
 	if f == nil {
 		return wrap("host", errNil("function"))
 	}
-	err, userErr := p.host(ctx, func() error { return f(elements[T](&p.ref, p.Len())) })
+	m := p.h.ref()
+	err, userErr := m.host(ctx, func() error { return f(elements[T](&m, p.Len())) })
 	if err != nil {
 		return wrap("host", err)
 	}
@@ -43,12 +44,13 @@ func (p Pinned[T]) Host(ctx context.Context, f func([]T) error) error {
 // Data returns the elements with none of the checks of Host: the caller must keep clear of queued
 // work, and drop the slice before Free. It returns nil for a buffer that has been freed.
 func (p Pinned[T]) Data() []T {
-	if p.res == nil || p.Kind() != PinnedMemory || p.acquire(0) != nil {
+	m := p.h.ref()
+	if m.res == nil || p.Kind() != PinnedMemory || m.acquire(0) != nil {
 		return nil
 	}
-	defer p.res.release()
-	p.res.poisonFromHost()
-	return elements[T](&p.ref, p.Len())
+	defer m.res.release()
+	m.res.poisonFromHost()
+	return elements[T](&m, p.Len())
 }
 
 // Slice is [Buffer.Slice] for a pinned buffer.
@@ -64,9 +66,11 @@ var registrations sync.Map
 // must stay mapped until [Unregister] has returned. Any slice can be copied without this: see
 // [Upload].
 func Register[T any](s *Stream, memory []T) (p Pinned[T], err error) {
+	var m ref
 	if _, err = sizeOf[T](); err == nil {
-		p.ref, err = s.register(sys.AsBytes(memory))
+		m, err = s.register(sys.AsBytes(memory))
 	}
+	p.h = m.handle()
 	return p, wrap("register", err)
 }
 
@@ -107,28 +111,30 @@ func (s *Stream) register(memory []byte) (ref, error) {
 // finished and the vendor has let go of the memory, which may wait for the whole device. If ctx ends
 // first, that goes on in the background, and Unregister can be called again.
 func Unregister[T any](ctx context.Context, p Pinned[T]) error {
-	return wrap("unregister", p.unregister(ctx))
+	return wrap("unregister", unregister(ctx, p.h.ref()))
 }
 
-func (m *ref) unregister(ctx context.Context) error {
+func unregister(ctx context.Context, m ref) error {
 	if err := checkContext(ctx); err != nil || m.res == nil {
 		return err
 	}
 	released, registered := registrations.Load(m.res)
-	switch {
-	case !registered && m.stale():
+	if !registered && m.stale() {
 		return nil
-	case m.view || !registered && m.stream.q.dev.check() == nil:
+	}
+	d := m.res.stream.Load().Device()
+	switch {
+	case m.view || !registered && d.check() == nil:
 		return errorf(ErrInvalid, "the buffer is not one that Register returned")
 	case !registered || inHoldingCallback():
-		return m.stream.q.dev.check()
+		return d.check()
 	}
 	_ = m.free() // an earlier call may have
 	select {
 	case <-released.(chan struct{}):
 		return nil
-	case <-m.stream.q.dev.healthy.Done():
-		return m.stream.q.dev.lost()
+	case <-d.healthy.Done():
+		return d.lost()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

@@ -13,7 +13,8 @@ import (
 // A resource is the record behind a buffer, a module or a graph: what queued work may still be
 // using. Records of pooled blocks are reused, under a new generation.
 type resource struct {
-	state atomic.Uint64
+	state  atomic.Uint64
+	stream atomic.Pointer[Stream]
 
 	block   *pool.Block
 	retire  func([]fence) // in place of a block: is given the last uses
@@ -26,6 +27,8 @@ type resource struct {
 	notes []fence // its last use on each queue
 	holds int     // those of its uses that last: graphs, exports, and calls of Host
 	hosts int
+
+	_ [24]byte // to three cache lines, so that two cores never share one
 }
 
 // The state is a generation, two flags, and a count of the calls that are using the resource.
@@ -52,6 +55,8 @@ type ref struct {
 }
 
 func (m *ref) memory() Kind { return Kind(m.kind) }
+
+func (m *ref) stale() bool { return m.res != nil && generationOf(m.res.state.Load()) != m.generation }
 
 // hostAddr is the address for copies and for Go. The caller holds a use.
 func (m *ref) hostAddr() uintptr {
@@ -118,10 +123,12 @@ func (r *resource) unhold() {
 	r.release()
 }
 
-func (m *ref) free() error {
-	for r := m.res; r != nil; {
+func (m *ref) free() error { return m.res.free(m.generation) }
+
+func (r *resource) free(generation uint64) error {
+	for r != nil {
 		state := r.state.Load()
-		if generationOf(state) != m.generation {
+		if generationOf(state) != generation {
 			return ErrFreed
 		}
 		next := state + oneGeneration
@@ -153,8 +160,11 @@ func (r *resource) finish() {
 
 func (r *resource) recycle() {
 	_ = r.block.Free(r.notes...) // the generation has ruled out a second Free
-	clear(r.notes)
-	r.notes, r.block, r.capture = r.notes[:0], nil, nil
+	if len(r.notes) > 0 {
+		clear(r.notes)
+		r.notes = r.notes[:0]
+	}
+	r.capture = nil
 	resources.Put(r)
 }
 

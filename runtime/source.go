@@ -47,7 +47,7 @@ func (s source) take(call func(driver.Device) (uintptr, error)) (uintptr, error)
 	}
 	defer d.leave()
 	addr, err := call(d.drv)
-	return addr, d.seen(err)
+	return addr, wrap("source", d.seen(err))
 }
 
 func (s source) give(call func(driver.Device) error) error {

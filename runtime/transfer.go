@@ -17,13 +17,13 @@ func Upload[T any](ctx context.Context, s *Stream, src []T) (Buffer[T], error) {
 	var b Buffer[T]
 	size, err := sizeOf[T]()
 	if err == nil {
-		err = s.alloc(&b.ref, len(src), size, false)
+		b.h, err = s.alloc(len(src), size, false)
 	}
 	if err == nil {
-		if err = s.upload(ctx, b.ref, sys.AsBytes(src)); err == nil {
+		if err = s.upload(ctx, b.h.ref(), sys.AsBytes(src)); err == nil {
 			return b, nil
 		}
-		_ = b.free() // nobody else has it
+		_ = b.Free() // nobody else has it
 	}
 	return Buffer[T]{}, wrap("upload", err)
 }

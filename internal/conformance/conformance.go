@@ -37,7 +37,7 @@ type Skip struct{ Missing string }
 func (s *Skip) Error() string { return "skipped: the device lacks " + s.Missing }
 
 // patience bounds each case. Nothing is timed against it: it only turns a hang into a failure.
-var patience = 10 * time.Second
+const patience = time.Minute
 
 // Run runs the case on the first device that the options give.
 func (c Case) Run(options ...gpu.Option) error {

@@ -20,7 +20,9 @@ type kernel struct {
 	driver.GoSymbol
 	name   string
 	params []*layout.Layout
-	calls  sync.Pool
+
+	mu    sync.Mutex
+	spare []*call
 }
 
 // A call holds the arguments of one launch, as the kernel's Go types.
@@ -29,8 +31,38 @@ type call struct {
 	args   []reflect.Value
 }
 
-func (c *call) run()     { c.kernel.Func.Call(c.args) }
-func (c *call) recycle() { c.kernel.calls.Put(c) }
+func (c *call) run() { c.kernel.Func.Call(c.args) }
+
+func (c *call) recycle() {
+	k := c.kernel
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.spare = append(k.spare, c)
+}
+
+// newCall makes them in batches, so that filling a queue costs next to no allocations.
+func (k *kernel) newCall() *call {
+	const batch = 64
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.spare) == 0 {
+		t := k.Func.Type()
+		calls, args := make([]call, batch), make([]reflect.Value, batch*t.NumIn())
+		for i := range t.NumIn() {
+			values := reflect.MakeSlice(reflect.SliceOf(t.In(i)), batch, batch)
+			for j := range batch {
+				args[j*t.NumIn()+i] = values.Index(j)
+			}
+		}
+		for j := range calls {
+			calls[j] = call{k, args[j*t.NumIn():][:t.NumIn()]}
+			k.spare = append(k.spare, &calls[j])
+		}
+	}
+	c := k.spare[len(k.spare)-1]
+	k.spare = k.spare[:len(k.spare)-1]
+	return c
+}
 
 // A slice is how a Go kernel takes a pointer.
 func isSlice(t reflect.Type) bool {
@@ -50,13 +82,6 @@ func newKernel(name string, symbol driver.GoSymbol) (*kernel, []driver.Param, er
 			class = driver.Pointer
 		}
 		k.params, params = append(k.params, l), append(params, driver.Param{Size: l.Size, Class: class})
-	}
-	k.calls.New = func() any {
-		c := &call{kernel: k}
-		for i := range t.NumIn() {
-			c.args = append(c.args, reflect.New(t.In(i)).Elem())
-		}
-		return c
 	}
 	return k, params, nil
 }
@@ -138,7 +163,7 @@ func (d *device) Launch(on driver.Stream, l *driver.Launch) error {
 	if err != nil {
 		return err
 	}
-	c := k.calls.Get().(*call)
+	c := k.newCall()
 	k.SetGrid(c.args[0], l.Shape)
 	spans := l.Spans
 	for i, param := range k.params {

@@ -27,6 +27,10 @@ func RunCase(t *testing.T, c conformance.Case) {
 	}
 }
 
+// Long reports whether to run the slow form of a test that the ROCm matrix repeats. The matrix
+// asks for that on one version.
+func Long() bool { return os.Getenv("AMBI_TEST_LONG") != "" }
+
 const childVariable = "AMBI_TEST_CHILD"
 
 // IsChild reports whether this process is one that Child made for the test.

@@ -121,11 +121,16 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
+// warmUp is how many batches of launches come before the measured ones, here and in the peers, so
+// that the card and the core have left their idle clocks.
+const warmUp = 100
+
 func (m *meter) launches() {
 	mod, a := m.compile(), must(gpu.Alloc[float32](m.s, 1))
 	nop, spin := must(mod.Kernel("nop")), must(mod.Kernel("spin"))
 	grid := func(threads int) gpu.Grid { return gpu.Grid{Blocks: gpu.Dim{X: 1}, Threads: gpu.Dim{X: threads}} }
 	launch := func(s *gpu.Stream) { check(s.Launch(nop, grid(32), a, a, float32(1), int32(1))) }
+	m.time(warmUp, 500, func() { launch(m.s) })
 	m.print("launch", m.time(9, 500, func() { launch(m.s) }))
 	m.print("launch-garbage", testing.AllocsPerRun(1000, func() { launch(m.s) }))
 	m.print("launch+sync", m.time(9, 500, func() { launch(m.s); m.sync() }))

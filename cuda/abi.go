@@ -23,7 +23,6 @@ func (l *library) runtimeDecls() []native.Decl {
 		need(&l.HostAlloc, "cudaError_t cudaHostAlloc(void**, size_t, unsigned)"),
 		need(&l.HostFree, "cudaError_t cudaFreeHost(void*)"),
 		need(&l.PointerGetAttributes, "cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes*, const void*)"),
-		need(&l.LaunchHostFunc, "cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t, void*)"),
 	)
 	if l.major == 12 {
 		return append(decls,
@@ -40,7 +39,8 @@ func (l *library) runtimeDecls() []native.Decl {
 	)
 }
 
-// driverDecls are the calls of libcuda.
+// driverDecls are the calls of libcuda: those that libcudart lacks, and the hot ones, for which
+// libcudart would first make a context current.
 func (l *library) driverDecls() []native.Decl {
 	need, want := native.Need, native.Want
 	return []native.Decl{
@@ -57,6 +57,12 @@ func (l *library) driverDecls() []native.Decl {
 		need(&l.contextDestroy, "CUresult cuCtxDestroy_v2(CUcontext)"),
 		need(&l.streamContext, "CUresult cuStreamGetCtx(CUstream, CUcontext*)"),
 		need(&l.MemGetAddressRange, "CUresult cuMemGetAddressRange_v2(CUdeviceptr*, size_t*, CUdeviceptr)"),
+		need(&l.StreamQuery, "CUresult cuStreamQuery(CUstream)"),
+		need(&l.EventRecord, "CUresult cuEventRecord(CUevent, CUstream)"),
+		need(&l.EventQuery, "CUresult cuEventQuery(CUevent)"),
+		need(&l.Memcpy, "CUresult cuMemcpyAsync(CUdeviceptr, CUdeviceptr, size_t, CUstream)"),
+		need(&l.GraphLaunch, "CUresult cuGraphLaunch(CUgraphExec, CUstream)"),
+		need(&l.LaunchHostFunc, "CUresult cuLaunchHostFunc(CUstream, CUhostFn, void*)"),
 		need(&l.Memset16, "CUresult cuMemsetD16Async(CUdeviceptr, unsigned short, size_t, CUstream)"),
 		need(&l.Memset32, "CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream)"),
 		need(&l.ModuleLoad, "CUresult cuModuleLoadData(CUmodule*, const void*)"),

@@ -32,7 +32,7 @@ func (l *library) newDevice(ordinal int, context uintptr) (*device, error) {
 	info.MaxSharedBytes = max(info.SharedBytes, l.Attribute(attributeSharedOptIn, ordinal))
 	info.CanMap = info.CanMap && canMap != 0
 	info.MapByDefault, info.SurvivesFaults, info.Contexts, info.GraphBranches = true, true, true, true
-	info.InlineUpload = 64 << 10
+	info.InlineUpload = 16 << 10 // the driver takes up to 64 KiB, but staging is faster from here
 
 	return &device{lib: l, Device: native.NewDevice(&l.Runtime, info, func() (uintptr, error) {
 		if context != 0 {
@@ -54,6 +54,10 @@ func (d *device) Locate(addr uintptr) (driver.Place, error) {
 			memoryHost: driver.PinnedMemory, memoryDevice: driver.DeviceMemory, memoryManaged: driver.ManagedMemory,
 		}[a.Kind]
 	})
+}
+
+func (d *device) Copy(s driver.Stream, dst, src uintptr, bytes int) error {
+	return d.On(uintptr(s), &d.lib.Memcpy, dst, src, uintptr(bytes), uintptr(s))
 }
 
 // location packs a cudaMemLocation, which goes by value in one word.

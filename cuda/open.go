@@ -121,6 +121,9 @@ func (l *library) bindDriver() error {
 	if err := lib.Bind(l.driverDecls()); err != nil {
 		return err
 	}
+	for _, f := range []*native.Func{&l.StreamQuery, &l.EventRecord, &l.EventQuery, &l.Memcpy, &l.GraphLaunch, &l.LaunchHostFunc, &l.Launch} {
+		f.Loose = true
+	}
 	l.ErrorText = func(f *native.Func, code int) string {
 		if strings.HasPrefix(f.Name, "cuda") {
 			return ""

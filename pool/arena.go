@@ -37,11 +37,14 @@ type Arena struct {
 	pool     *Pool
 	timeline Timeline
 
+	growing sync.Mutex // goroutines that miss together must not each grow
+
 	mu        sync.Mutex
 	closed    bool
 	tended    bool // a Free wakes the pool's janitor
 	destroyed bool
 	counts    counts
+	recent    *Block // a small one that was just freed: a request for the same size saves a merge and a split
 	waiting   []*Block
 	heaps     [2]heap
 	_         [64]byte // keeps the next arena off this one's cache lines
@@ -99,10 +102,23 @@ func (p *Pool) NewArena(t Timeline) *Arena {
 	return a
 }
 
+// lock is for all but a hit, which looks at the recent block first.
+func (a *Arena) lock() {
+	a.mu.Lock()
+	a.mergeRecentLocked()
+}
+
+func (a *Arena) mergeRecentLocked() {
+	if b := a.recent; b != nil {
+		a.recent = nil
+		b.heap.put(b)
+	}
+}
+
 // Close ends allocation from the arena. Its live blocks stay valid, and its memory goes to the
 // other arenas as they need it.
 func (a *Arena) Close() {
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	a.closed = true
 }
@@ -128,8 +144,15 @@ func (a *Arena) hit(bytes int) *Block {
 		return nil
 	}
 	size := roundUp(bytes, alignment)
-	h := a.heapFor(size)
 	a.mu.Lock()
+	if b := a.recent; b != nil && b.size == size && !a.closed {
+		a.recent, b.state = nil, live
+		a.handOutLocked(b, bytes)
+		a.mu.Unlock()
+		return b
+	}
+	a.mergeRecentLocked()
+	h := a.heapFor(size)
 	b := h.find(size)
 	if b == nil || a.closed || a.tended || size < b.region.least || loose(b, size) {
 		a.mu.Unlock()
@@ -170,7 +193,7 @@ func (b *Block) Free(fences ...Fence) error {
 func (b *Block) free(fences []Fence) error {
 	a := b.heap.arena
 	p := a.pool
-	a.mu.Lock()
+	a.lock()
 	if b.state != live {
 		a.mu.Unlock()
 		return fmt.Errorf("pool: %w", driver.ErrFreed)
@@ -185,7 +208,9 @@ func (b *Block) free(fences []Fence) error {
 			b.fences = append(b.fences, f)
 		}
 	}
-	if len(b.fences) == 0 {
+	if len(b.fences) == 0 && b.size <= p.smallBytes && !a.tended {
+		a.recent, b.state = b, waiting
+	} else if len(b.fences) == 0 {
 		b.heap.put(b)
 	} else {
 		b.state = waiting

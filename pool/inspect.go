@@ -160,7 +160,7 @@ func (p *Pool) noteAlloc(b *Block) {
 		s := new(stack)
 		runtime.Callers(3, s[:])
 		a := b.heap.arena
-		a.mu.Lock()
+		a.lock()
 		b.stack = s
 		a.mu.Unlock()
 	}
@@ -171,7 +171,7 @@ func (p *Pool) noteAlloc(b *Block) {
 
 func (p *Pool) noteFree(b *Block) {
 	a := b.heap.arena
-	a.mu.Lock()
+	a.lock()
 	e, isLive := Event{true, b.addr, b.asked}, b.state == live
 	b.stack = nil
 	a.mu.Unlock()

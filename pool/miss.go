@@ -23,18 +23,7 @@ func (a *Arena) miss(bytes int, patient bool) (*Block, error) {
 		return b, nil
 	}
 	for exhausted, lastTry := false, false; ; {
-		b, err := a.reuse(bytes, exhausted)
-		if b != nil || err != nil {
-			return b, err
-		}
-		// A timeline that fails keeps its blocks, which need not stop this request.
-		if asked, _, _ := p.poll(); asked {
-			if b, err = a.reuse(bytes, exhausted); b != nil || err != nil {
-				return b, err
-			}
-		}
-
-		g, err := a.grow(bytes, exhausted)
+		g, err := a.reuseOrGrow(bytes, exhausted)
 		switch {
 		case g.block != nil || err != nil:
 			return g.block, err
@@ -47,7 +36,7 @@ func (a *Arena) miss(bytes int, patient bool) (*Block, error) {
 			return nil, ErrOutOfMemory
 		}
 
-		if b, err = a.follow(bytes); b != nil || err != nil {
+		if b, err := a.follow(bytes); b != nil || err != nil {
 			return b, err
 		}
 		waited, err := p.await(g.short)
@@ -60,6 +49,22 @@ func (a *Arena) miss(bytes int, patient bool) (*Block, error) {
 		}
 		lastTry = !waited
 	}
+}
+
+func (a *Arena) reuseOrGrow(bytes int, exhausted bool) (growth, error) {
+	a.growing.Lock()
+	defer a.growing.Unlock()
+	b, err := a.reuse(bytes, exhausted)
+	if b == nil && err == nil {
+		// A timeline that fails keeps its blocks, which need not stop this request.
+		if asked, _, _ := a.pool.poll(); asked {
+			b, err = a.reuse(bytes, exhausted)
+		}
+	}
+	if b != nil || err != nil {
+		return growth{block: b}, err
+	}
+	return a.grow(bytes, exhausted)
 }
 
 // makeRoom releases cached memory toward a shortfall, and reports whether it released any.

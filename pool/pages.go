@@ -8,7 +8,7 @@ import "slices"
 func (a *Arena) placeLocked(size int) (best *region, at span) {
 	p := a.pool
 	group := p.groupOf(size)
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	for _, r := range p.regions {
 		if r.group != group {
@@ -96,7 +96,7 @@ func (a *Arena) growMapped(bytes int) (g growth, err error) {
 	if mapped == 0 {
 		return g, err
 	}
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	h := &a.heaps[r.group]
 	b := h.attach(r, at.addr, mapped, 0)

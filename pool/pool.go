@@ -131,7 +131,7 @@ func (p *Pool) eachArena(f func(*Arena)) {
 
 func (p *Pool) eachArenaLocked(f func(*Arena)) {
 	for _, a := range p.arenas {
-		a.mu.Lock()
+		a.lock()
 		f(a)
 		a.mu.Unlock()
 	}
@@ -143,7 +143,7 @@ func (p *Pool) pruneLocked() {
 		return
 	}
 	p.arenas = slices.DeleteFunc(p.arenas, func(a *Arena) bool {
-		a.mu.Lock()
+		a.lock()
 		defer a.mu.Unlock()
 		gone := a.closed && len(a.heaps[large].starts)+len(a.heaps[small].starts) == 0
 		if gone {

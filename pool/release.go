@@ -60,7 +60,7 @@ func (a *Arena) release(bytes int, may func(*Block) bool) (released int, err err
 		}
 	}
 	p.refundLocked(released)
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	for _, c := range pieces[done:] {
 		h := &a.heaps[c.region.group]
@@ -83,7 +83,7 @@ func (a *Arena) pick(bytes int, may func(*Block) bool) (pieces []piece) {
 	p := a.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	if p.fixed && !p.closed || a.destroyed || a.closed && !p.closed {
 		return nil

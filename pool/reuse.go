@@ -19,7 +19,7 @@ func (a *Arena) settleLocked() {
 func (a *Arena) eachOtherLocked(f func(*Arena)) {
 	for _, other := range a.pool.arenas {
 		if other != a {
-			other.mu.Lock()
+			other.lock()
 			other.settleLocked()
 			f(other)
 			other.mu.Unlock()
@@ -87,7 +87,7 @@ func (a *Arena) reuse(bytes int, anywhere bool) (*Block, error) {
 	f := fit{roundUp(bytes, alignment), anywhere}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	if a.closed {
 		return nil, errClosed
@@ -147,7 +147,7 @@ func (a *Arena) follow(bytes int) (*Block, error) {
 			_ = b.free(fences) // it is live, so this cannot fail
 			return nil, err
 		}
-		a.mu.Lock()
+		a.lock()
 		b.seq = max(b.seq, seq)
 		a.mu.Unlock()
 	}
@@ -160,7 +160,7 @@ func (a *Arena) seize(bytes int) (taken *Block, fences []Fence) {
 	to := a.heapFor(f.size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	if a.closed || a.timeline == nil || p.uncached {
 		return nil, nil

@@ -65,7 +65,7 @@ func (a *Arena) consolidate(bytes int) *Block {
 	similar := func(b *Block) bool { return b.region.group == large && b.size == b.region.size && b.size/8 < size }
 	total, h := 0, &a.heaps[large]
 	p.mu.Lock()
-	a.mu.Lock()
+	a.lock()
 	if first := h.find(size); first != nil && loose(first, size) && similar(first) {
 		for b := range h.idle {
 			if similar(b) {
@@ -123,7 +123,7 @@ func (a *Arena) addSegment(bytes, want int) (g growth, err error) {
 	}
 	p.regions = append(p.regions, r)
 	p.peak = max(p.peak, p.reserved)
-	a.mu.Lock()
+	a.lock()
 	defer a.mu.Unlock()
 	h := &a.heaps[r.group]
 	g.block = a.handOutLocked(h.carve(h.put(h.attach(r, addr, want, 0)), addr, size), bytes)

@@ -60,7 +60,11 @@ func (s *Stream) callback(f func(*Stream, error)) error {
 		}
 		c.seq = q.issued.Load() + 1
 		q.callbacks.add(q, c)
-		return d.drv.Callback(q.handle, c.key)
+		err := d.drv.Callback(q.handle, c.key)
+		if err == nil {
+			q.callbacks.last.Store(c.seq)
+		}
+		return err
 	})
 	if err == nil || c.taken.Swap(true) { // if the device was lost meanwhile, f hears of it instead
 		return nil
@@ -84,7 +88,8 @@ func (b *backlog) get() chan struct{} {
 type callbacks struct {
 	slots  backlog
 	count  atomic.Int32
-	queued int // under the queue's lock
+	last   atomic.Uint64 // the number of the newest
+	queued int           // under the queue's lock
 
 	mu      sync.Mutex // never held during a vendor's call, since the vendor's thread takes it
 	pending []*callback
@@ -182,23 +187,33 @@ func (cs *callbacks) watch(q *queue) {
 // holders are the threads that are inside a holding callback.
 var holders struct {
 	count   atomic.Int32
-	threads sync.Map
+	mu      sync.RWMutex
+	threads []int
 }
 
 func inHoldingCallback() bool { return holders.count.Load() > 0 && onHoldingThread() }
 
 func onHoldingThread() bool {
-	_, holds := holders.threads.Load(sys.ThreadID())
-	return holds
+	thread := sys.ThreadID()
+	holders.mu.RLock()
+	defer holders.mu.RUnlock()
+	return slices.Contains(holders.threads, thread)
+}
+
+func setHolding(thread int, holds bool) {
+	holders.mu.Lock()
+	defer holders.mu.Unlock()
+	if holders.threads = slices.DeleteFunc(holders.threads, func(t int) bool { return t == thread }); holds {
+		holders.threads = append(holders.threads, thread)
+	}
+	holders.count.Store(int32(len(holders.threads)))
 }
 
 // runHolding runs on a goroutine that is locked to the vendor's thread.
 func (rt *Runtime) runHolding(f func(*Stream, error), s *Stream) {
 	thread := sys.ThreadID()
-	holders.threads.Store(thread, true)
-	holders.count.Add(1)
-	defer holders.threads.Delete(thread)
-	defer holders.count.Add(-1)
+	setHolding(thread, true)
+	defer setHolding(thread, false)
 	defer rt.recoverCallback()
 	f(s, nil)
 }

@@ -195,6 +195,10 @@ func (r *resource) lastUses() []fence {
 
 // inherited returns what q must wait for before its first use of the memory, or the zero fence.
 func (r *resource) inherited(q *queue) fence {
+	// Only poisoning changes it, so this needs no lock.
+	if !r.debug.on && (passed(r.after) || queueOf(r.after) == q) {
+		return fence{}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if passed(r.after) || queueOf(r.after) == q || queueOf(r.after).capture != q.capture {

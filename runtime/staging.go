@@ -16,7 +16,6 @@ import (
 const (
 	stagingBytes = 192 << 20
 	streamShare  = 32 << 20
-	mostChunk    = 2 << 20
 	leastChunk   = 16 << 10
 )
 
@@ -89,7 +88,7 @@ func (st *staging) charge(q *queue, bytes int) (size int, oldest fence) {
 		share = &stagingShare{}
 	}
 	left := stagingBytes - st.held
-	size = min(bytes, max(left/32&^(leastChunk-1), leastChunk))
+	size = min(bytes, max(left/16&^(leastChunk-1), leastChunk))
 	// Each chunk is a copy and a mark, and a call that waits for room cannot be cancelled.
 	full := q.dev.info.QueueDepth > 0 && share.chunks >= q.dev.info.QueueDepth/3
 	if cost := pool.Footprint(size); full || cost > left || share.held > 0 && share.held+cost > min(streamShare, left/4) {

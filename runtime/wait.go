@@ -15,7 +15,7 @@ import (
 // A wait spins for spinTime and then parks. The device's waiter then sleeps, between polls, for a
 // share of the time waited so far, which bounds both the delay and the number of polls.
 const (
-	spinTime   = 60 * time.Microsecond
+	spinTime   = 120 * time.Microsecond
 	sleepShare = 12
 	leastSleep = 10 * time.Microsecond
 	mostSleep  = 5 * time.Millisecond
@@ -24,7 +24,7 @@ const (
 // spinners counts the process's spinning waits. Each holds a thread.
 var spinners atomic.Int32
 
-var maxSpinners = int32(max(1, goruntime.NumCPU()/2))
+var maxSpinners = int32(max(1, goruntime.GOMAXPROCS(0)/2))
 
 // await is a user's wait: it ends with ctx, with the device, and when the runtime closes.
 func await(ctx context.Context, fences ...fence) error {
@@ -85,11 +85,14 @@ func (q *queue) spin(seq uint64, start time.Time) error {
 		return nil
 	}
 	for !q.Passed(seq) && time.Since(start) < spinTime {
-		if err := q.poll(seq); err != nil {
-			return err
+		// A callback tells of its own end, and a query would only get in the vendor's way.
+		if q.callbacks.last.Load() != seq {
+			if err := q.poll(seq); err != nil {
+				return err
+			}
 		}
 		// A vendor's thread needs a processor to enter Go on, and the CPU device one to run on.
-		if q.dev.info.GoKernels || q.callbacks.count.Load() > 0 {
+		if q.dev.info.GoKernels || maxSpinners == 1 && q.callbacks.count.Load() > 0 {
 			goruntime.Gosched()
 		}
 	}

@@ -55,6 +55,9 @@ func main() {
 		check(nop.Launch(1, 1, 1, 32, 1, 1, 0, s, []unsafe.Pointer{unsafe.Pointer(&a), unsafe.Pointer(&a), unsafe.Pointer(&c), unsafe.Pointer(&n)}))
 	}
 	row("alloc", 100, func() { check(cu.MemFree(must(cu.MemAlloc(1 << 20)))) }) // it has no pool
+	for range 50_000 { // a warm-up
+		launch()
+	}
 	row("launch", 500, launch)
 	fmt.Println("launch-garbage", testing.AllocsPerRun(1000, launch))
 	row("launch+sync", 500, func() { launch(); check(s.Synchronize()) })

@@ -56,6 +56,7 @@ int main() {
   CK(cudaDeviceGetDefaultMemPool(&pool, 0));
   CK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
   printf("alloc %f\n", median_ns(9, 10000, [&] { void *p; CK(cudaMallocAsync(&p, 1 << 20, s)); CK(cudaFreeAsync(p, s)); }));
+  median_ns(100, 500, launch); // a warm-up
   printf("launch %f\n", median_ns(9, 500, launch));
   printf("launch+sync %f\n", median_ns(9, 500, [&] { launch(); sync(); }));
   printf("callback+sync %f\n", median_ns(9, 200, [&] { CK(cudaLaunchHostFunc(s, noop, 0)); sync(); }));

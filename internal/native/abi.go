@@ -57,15 +57,11 @@ func (c *Calls) Shared(prefix string) []Decl {
 		Want(&c.PriorityRange, "$Error_t $DeviceGetStreamPriorityRange(int*, int*)"),
 		Need(&c.StreamCreate, "$Error_t $StreamCreateWithPriority($Stream_t*, unsigned, int)"),
 		Need(&c.StreamDestroy, "$Error_t $StreamDestroy($Stream_t)"),
-		Need(&c.StreamQuery, "$Error_t $StreamQuery($Stream_t)"),
 		Need(&c.StreamWaitEvent, "$Error_t $StreamWaitEvent($Stream_t, $Event_t, unsigned)"),
 		Want(&c.StreamIsCapturing, "$Error_t $StreamIsCapturing($Stream_t, enum $StreamCaptureStatus*)"),
 		Need(&c.EventCreate, "$Error_t $EventCreateWithFlags($Event_t*, unsigned)"),
 		Need(&c.EventDestroy, "$Error_t $EventDestroy($Event_t)"),
-		Need(&c.EventRecord, "$Error_t $EventRecord($Event_t, $Stream_t)"),
-		Need(&c.EventQuery, "$Error_t $EventQuery($Event_t)"),
 		Need(&c.EventElapsed, "$Error_t $EventElapsedTime(float*, $Event_t, $Event_t)"),
-		Need(&c.Memcpy, "$Error_t $MemcpyAsync(void*, const void*, size_t, enum $MemcpyKind, $Stream_t)"),
 		Need(&c.MemcpyPeer, "$Error_t $MemcpyPeerAsync(void*, int, const void*, int, size_t, $Stream_t)"),
 		Need(&c.Memcpy2D, "$Error_t $Memcpy2DAsync(void*, size_t, const void*, size_t, size_t, size_t, enum $MemcpyKind, $Stream_t)"),
 		Need(&c.Memset8, "$Error_t $MemsetAsync(void*, int, size_t, $Stream_t)"),
@@ -73,7 +69,6 @@ func (c *Calls) Shared(prefix string) []Decl {
 		Want(&c.EndCapture, "$Error_t $StreamEndCapture($Stream_t, $Graph_t*)"),
 		Want(&c.GraphDestroy, "$Error_t $GraphDestroy($Graph_t)"),
 		Want(&c.GraphInstantiate, "$Error_t $GraphInstantiateWithFlags($GraphExec_t*, $Graph_t, unsigned long long)"),
-		Want(&c.GraphLaunch, "$Error_t $GraphLaunch($GraphExec_t, $Stream_t)"),
 		Want(&c.GraphExecDestroy, "$Error_t $GraphExecDestroy($GraphExec_t)"),
 	)
 }
@@ -105,6 +100,7 @@ const (
 	CodeOldDriver    = 35
 	CodeNoDevice     = 100
 	codeBadImage     = 200
+	CodeNoContext    = 201
 	codeNoCode       = 209
 	codeBadKernel    = 218
 	codeBadHandle    = 400
@@ -185,6 +181,8 @@ func SharedFacts(prefix string) (facts, mapping []Fact) {
 			{"$ErrorInsufficientDriver", CodeOldDriver},
 			{"$ErrorNoDevice", CodeNoDevice},
 			{"hipErrorInvalidImage | CUDA_ERROR_INVALID_IMAGE", codeBadImage},
+			{"hipErrorInvalidContext | CUDA_ERROR_INVALID_CONTEXT", CodeNoContext},
+			{"hipErrorNotReady | CUDA_ERROR_NOT_READY", codeNotReady},
 			{"hipErrorNoBinaryForGpu | CUDA_ERROR_NO_BINARY_FOR_GPU", codeNoCode},
 			{"hipErrorInvalidKernelFile | CUDA_ERROR_INVALID_PTX", codeBadKernel},
 			{"hipErrorInvalidHandle | cudaErrorInvalidResourceHandle", codeBadHandle},

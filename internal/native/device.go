@@ -21,6 +21,7 @@ type Device struct {
 	current     atomic.Pointer[uintptr]
 	making      sync.Mutex
 
+	captures atomic.Int32
 	mappings mappings
 }
 
@@ -116,6 +117,30 @@ func (d *Device) Hot(fn *Func, args ...uintptr) error {
 	}
 	frames.Put(f)
 	return err
+}
+
+// On is Hot for a call on a stream or an event. Binding the thread and restoring it are three more
+// calls, a fifth of a launch, so it leaves them out where it can. The null stream is always the
+// current device's.
+func (d *Device) On(handle uintptr, fn *Func, args ...uintptr) error {
+	if handle == 0 || !fn.Loose || d.captures.Load() > 0 { // a refusal could break a capture
+		return d.Hot(fn, args...)
+	}
+	if err := d.Injected(fn.Name); err != nil {
+		return err
+	}
+	f := frames.Get().(*frame)
+	code := f.call(fn, args...)
+	frames.Put(f)
+	switch code {
+	case 0:
+		return nil
+	case codeNotReady:
+		return errNotReady
+	case CodeNoContext, codeBadHandle, CodeInvalidValue: // nothing was done, perhaps for want of the context
+		return d.Hot(fn, args...)
+	}
+	return d.rt.Check(fn, code)
 }
 
 // Do is Hot for arguments that are converted from pointers in the call itself.

@@ -38,7 +38,7 @@ func (d *Device) Global(m driver.Module, name string) (s driver.Span, err error)
 }
 
 func (d *Device) Launch(s driver.Stream, l *driver.Launch) error {
-	return d.Hot(&d.rt.Launch, uintptr(l.Kernel),
+	return d.On(uintptr(s), &d.rt.Launch, uintptr(l.Kernel),
 		uintptr(l.Blocks[0]), uintptr(l.Blocks[1]), uintptr(l.Blocks[2]),
 		uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]),
 		uintptr(l.SharedBytes), uintptr(s), uintptr(unsafe.Pointer(unsafe.SliceData(l.Args))), 0)

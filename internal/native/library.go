@@ -168,6 +168,9 @@ type Func struct {
 	Name  string
 	addr  uintptr
 	arity int
+	// Loose says that the function finds its device from a stream or an event, and sets no last
+	// error, so that a call needs no thread of its own.
+	Loose bool
 }
 
 // Present reports whether an optional function was found.

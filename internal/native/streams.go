@@ -30,7 +30,7 @@ func (d *Device) NewStream(priority int) (driver.Stream, error) {
 func (d *Device) DestroyStream(s driver.Stream) error { return d.Hot(&d.rt.StreamDestroy, uintptr(s)) }
 
 func (d *Device) query(fn *Func, handle uintptr) (bool, error) {
-	err := d.Hot(fn, handle)
+	err := d.On(handle, fn, handle)
 	if errors.Is(err, errNotReady) {
 		return false, nil
 	}
@@ -68,7 +68,7 @@ func (d *Device) NewEvent(timed bool) (driver.Event, error) {
 func (d *Device) DestroyEvent(e driver.Event) error { return d.Hot(&d.rt.EventDestroy, uintptr(e)) }
 
 func (d *Device) Record(e driver.Event, s driver.Stream) error {
-	return d.Hot(&d.rt.EventRecord, uintptr(e), uintptr(s))
+	return d.On(uintptr(s), &d.rt.EventRecord, uintptr(e), uintptr(s))
 }
 
 func (d *Device) QueryEvent(e driver.Event) (bool, error) {
@@ -126,15 +126,20 @@ var Trampoline = sync.OnceValue(func() uintptr {
 func CallbackData(key uintptr) uintptr { return key<<1 | 1 }
 
 func (d *Device) Callback(s driver.Stream, key uintptr) error {
-	return d.Hot(&d.rt.LaunchHostFunc, uintptr(s), Trampoline(), CallbackData(key))
+	return d.On(uintptr(s), &d.rt.LaunchHostFunc, uintptr(s), Trampoline(), CallbackData(key))
 }
 
 func (d *Device) BeginCapture(s driver.Stream) error {
-	return d.Hot(&d.rt.BeginCapture, uintptr(s), captureRelaxed)
+	err := d.Hot(&d.rt.BeginCapture, uintptr(s), captureRelaxed)
+	if err == nil {
+		d.captures.Add(1)
+	}
+	return err
 }
 
 // EndCaptureKeeping is EndCapture, and also returns the recording that the graph was made from.
 func (d *Device) EndCaptureKeeping(s driver.Stream) (g driver.Graph, recording uintptr, err error) {
+	defer d.captures.Add(-1)
 	if err := d.Do(&d.rt.EndCapture, uintptr(s), uintptr(unsafe.Pointer(&recording))); err != nil {
 		return 0, 0, err
 	}
@@ -157,7 +162,7 @@ func (d *Device) EndCapture(s driver.Stream) (driver.Graph, error) {
 }
 
 func (d *Device) LaunchGraph(g driver.Graph, s driver.Stream) error {
-	return d.Hot(&d.rt.GraphLaunch, uintptr(g), uintptr(s))
+	return d.On(uintptr(s), &d.rt.GraphLaunch, uintptr(g), uintptr(s))
 }
 
 func (d *Device) DestroyGraph(g driver.Graph) error { return d.Hot(&d.rt.GraphExecDestroy, uintptr(g)) }

@@ -1,0 +1,20 @@
+//go:build !race
+
+package sys
+
+//go:noescape
+func streamLines(dst, src *byte, bytes int)
+
+// Stream is copy for a destination that this core will not read soon. Its stores go around the
+// cache, which saves reading each line first. Go does that itself only from 2 MiB.
+func Stream(dst, src []byte) {
+	const line = 64
+	n := min(len(dst), len(src))
+	head := min(int(-Addr(dst)%line), n)
+	body := (n - head) / line * line
+	copy(dst[:head], src)
+	if body > 0 {
+		streamLines(&dst[head], &src[head], body)
+	}
+	copy(dst[head+body:], src[head+body:])
+}

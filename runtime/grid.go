@@ -11,14 +11,14 @@ type Dim struct{ X, Y, Z int }
 
 func dimOf(a [3]int) Dim { return Dim{a[0], a[1], a[2]} }
 
-func (d Dim) axes() [3]int {
+func (d Dim) axes() (x, y, z int) {
 	if d.Y == 0 {
 		d.Y = 1
 	}
 	if d.Z == 0 {
 		d.Z = 1
 	}
-	return [3]int{d.X, d.Y, d.Z}
+	return d.X, d.Y, d.Z
 }
 
 // A Grid is the shape of a launch. With no blocks on X it is empty, and launching it does nothing.
@@ -48,15 +48,18 @@ func cover(size, threads Dim) Grid {
 
 // Size returns the threads on each axis, for a Go kernel to loop over.
 func (g Grid) Size() Dim {
-	b, t := g.Blocks.axes(), g.Threads.axes()
-	return Dim{b[0] * t[0], b[1] * t[1], b[2] * t[2]}
+	bx, by, bz := g.Blocks.axes()
+	tx, ty, tz := g.Threads.axes()
+	return Dim{bx * tx, by * ty, bz * tz}
 }
 
 // shape checks g against the limits of k and its device.
-func (k *Kernel) shape(g Grid, s *driver.Shape) error {
+func (k *Kernel) shape(g *Grid, s *driver.Shape) error {
 	info := &k.module.dev.info
-	s.Blocks, s.Threads, s.SharedBytes = g.Blocks.axes(), g.Threads.axes(), g.SharedBytes
-	for i, axis := range "xyz" {
+	s.Blocks[0], s.Blocks[1], s.Blocks[2] = g.Blocks.axes()
+	s.Threads[0], s.Threads[1], s.Threads[2] = g.Threads.axes()
+	s.SharedBytes = g.SharedBytes
+	for i, axis := range [3]byte{'x', 'y', 'z'} {
 		switch blocks, threads := s.Blocks[i], s.Threads[i]; {
 		case blocks < 0 || threads <= 0:
 			return errorf(ErrRange, "%d blocks of %d threads on %c", blocks, threads, axis)
@@ -70,6 +73,9 @@ func (k *Kernel) shape(g Grid, s *driver.Shape) error {
 	}
 	if threads := s.Threads[0] * s.Threads[1] * s.Threads[2]; threads > k.attributes.MaxThreads {
 		return tooMany("threads in a block", threads, "kernel", k.attributes.MaxThreads)
+	}
+	if g.SharedBytes == 0 {
+		return nil
 	}
 	return k.checkShared(g.SharedBytes)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -26,8 +25,9 @@ type Uses []Region
 // a float. Staying inside its buffers is the kernel's own job.
 func (s *Stream) Launch(k *Kernel, g Grid, args ...any) error {
 	f := frames.Get().(*frame)
-	err := s.launch(f, k, g, args)
+	err := s.launch(f, k, &g, args)
 	clear(f.uses)
+	f.uses, f.from = f.uses[:0], f.from[:0]
 	frames.Put(f)
 	if err != nil {
 		return wrap("launch "+k.Name(), err)
@@ -39,13 +39,13 @@ func (s *Stream) Launch(k *Kernel, g Grid, args ...any) error {
 type frame struct {
 	driver.Launch
 	words []uint64
-	uses  []ref // the module, and then the memory among the arguments
+	uses  []ref // the memory among the arguments
 	from  []int // the argument that each use came from
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
 
-func (s *Stream) launch(f *frame, k *Kernel, g Grid, args []any) error {
+func (s *Stream) launch(f *frame, k *Kernel, g *Grid, args []any) error {
 	if err := s.check(); err != nil {
 		return err
 	}
@@ -62,21 +62,28 @@ func (s *Stream) launch(f *frame, k *Kernel, g Grid, args []any) error {
 	if err := f.pack(k, args); err != nil {
 		return err
 	}
+	if q.capture != nil { // a graph keeps the module; otherwise its Close waits for every queue
+		f.uses, f.from = append(f.uses, k.module.self), append(f.from, -1)
+	}
 	for i := range f.uses {
 		if err := d.reaches(&f.uses[i]); err != nil {
 			return argumentError(f.from[i], err)
 		}
 	}
-	if i, err := q.acquire(f.uses); i == 0 && errors.Is(err, ErrFreed) {
+	if i, err := q.acquire(f.uses); errors.Is(err, ErrFreed) && f.from[i] < 0 {
 		return errModuleClosed
 	} else if err != nil {
 		return argumentError(f.from[i], err)
 	}
 	defer releaseAll(f.uses)
-	if f.Blocks[0] == 0 {
-		return nil
-	}
-	_, err := q.enqueue(f.uses, func() error { return d.drv.Launch(q.handle, &f.Launch) })
+	_, err := q.enqueue(f.uses, func() error {
+		if k.module.self.stale() {
+			return errModuleClosed
+		} else if f.Blocks[0] == 0 {
+			return nil
+		}
+		return d.drv.Launch(q.handle, &f.Launch)
+	})
 	return err
 }
 
@@ -98,10 +105,11 @@ func (f *frame) pack(k *Kernel, args []any) error {
 		return errorf(ErrInvalid, "%d arguments, and the kernel takes %d", len(args), len(k.params))
 	}
 	f.Kernel = k.handle
-	f.words = slices.Grow(f.words[:0], k.argWords+1)[:k.argWords+1]
-	clear(f.words)
+	if len(f.words) <= k.argWords {
+		f.words = make([]uint64, k.argWords+1)
+	}
+	clear(f.words[:k.argWords])
 	f.Args, f.Spans = f.Args[:0], f.Spans[:0]
-	f.uses, f.from = append(f.uses[:0], k.module.self), append(f.from[:0], 0)
 	for i := range args {
 		p, arg := &k.params[i], (*eface)(unsafe.Pointer(&args[i]))
 		l := p.known(uintptr(arg.typ))
@@ -113,21 +121,31 @@ func (f *frame) pack(k *Kernel, args []any) error {
 		}
 		to := unsafe.Pointer(&f.words[p.word])
 		f.Args = append(f.Args, to)
-		for _, part := range l.Parts {
-			from := unsafe.Add(arg.data, part.Go)
-			if part.Pointer == nil {
-				copy(unsafe.Slice((*byte)(unsafe.Add(to, part.C)), part.Size), unsafe.Slice((*byte)(from), part.Size))
-			} else if m := (*handle)(from).ref(); m.res != nil {
-				*(*uintptr)(unsafe.Add(to, part.C)) = m.addr
-				f.Spans = append(f.Spans, driver.Span{Addr: m.addr, Bytes: m.bytes})
-				f.uses, f.from = append(f.uses, m), append(f.from, i)
+		for j := range l.Parts {
+			part := &l.Parts[j]
+			switch to, from := unsafe.Add(to, part.C), unsafe.Add(arg.data, part.Go); {
+			case part.Pointer != nil:
+				if h := *(*handle)(from); h.res != nil && h.tag&tagEmpty == 0 {
+					*(*uintptr)(to) = h.addr
+					f.Spans = append(f.Spans, driver.Span{Addr: h.addr, Bytes: h.bytes})
+					f.use(h, i)
+				}
+			case part.Size == 4:
+				*(*[4]byte)(to) = *(*[4]byte)(from)
+			default:
+				copy(unsafe.Slice((*byte)(to), part.Size), unsafe.Slice((*byte)(from), part.Size))
 			}
 		}
 	}
 	for _, m := range indirect {
-		f.uses, f.from = append(f.uses, refOf(m)), append(f.from, len(args))
+		f.use(handleOf(m), len(args))
 	}
 	return nil
+}
+
+func (f *frame) use(h handle, argument int) {
+	f.uses, f.from = append(f.uses, ref{}), append(f.from, argument)
+	h.unpack(&f.uses[len(f.uses)-1])
 }
 
 // A param is a kernel's parameter, with the Go types that have been found to suit it.

@@ -69,7 +69,15 @@ func (d *Device) load(code image.Code, params image.Kernels, symbols map[string]
 		m.symbols[squeeze(expression)] = symbol
 	}
 	held := d.hold(heldModule, func() error { return d.slowly(func() error { return d.drv.Unload(handle) }) })
-	m.self = ref{res: &resource{retire: held.dropAfter}, stream: d.null, kind: uint8(DeviceMemory)}
+	m.self = ref{res: &resource{retire: func(uses []fence) {
+		held.open.Store(false)
+		go func() { // launches leave no notes, and last may wait for one that is being queued
+			for _, q := range d.allQueues() {
+				uses = append(uses, q.last())
+			}
+			held.dropAfter(uses)
+		}()
+	}}, stream: d.null, kind: uint8(DeviceMemory)}
 	return m, nil
 }
 
@@ -155,8 +163,8 @@ func Global[T any](m *Module, name string) (b Buffer[T], err error) {
 	return b, wrap("global "+name, err)
 }
 
-// Close unloads the module once the launches and graphs that use it have finished, and does not
-// wait. Closing twice is harmless, and the runtime's Close unloads the modules that are left.
+// Close unloads the module once the graphs that use it are closed and the device's queued work has
+// finished, and does not wait. Closing twice is harmless, and the runtime's Close unloads the modules that are left.
 func (m *Module) Close() error {
 	if m.Device() == nil {
 		return wrap("close module", errNil("module"))

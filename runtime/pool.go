@@ -2,34 +2,12 @@ package runtime
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
-	"sync"
 	"sync/atomic"
 
-	"github.com/ambi/ambi/internal/driver"
 	"github.com/ambi/ambi/pool"
 )
-
-// A Kind says where memory lives.
-type Kind int
-
-// The kinds of memory.
-const (
-	HostMemory    = Kind(driver.Unknown)       // ordinary memory, which devices cannot reach
-	DeviceMemory  = Kind(driver.DeviceMemory)  // a device's own
-	PinnedMemory  = Kind(driver.PinnedMemory)  // the host's, locked in place; every device reaches it
-	ManagedMemory = Kind(driver.ManagedMemory) // see package managed
-)
-
-// String returns host, device, pinned or managed.
-func (k Kind) String() string {
-	if k < HostMemory || k > ManagedMemory {
-		return "unknown"
-	}
-	return [...]string{"host", "device", "pinned", "managed"}[k]
-}
 
 // A Pool caches memory of one kind for buffers. Goroutines may share it.
 type Pool struct {
@@ -83,79 +61,6 @@ func (p *Pool) over(inner *pool.Pool) *Pool {
 	}
 	p.rt.pools.add(p)
 	return p
-}
-
-func (rt *Runtime) makeDefaultPools() error {
-	for _, d := range rt.devices {
-		p, err := d.newPool(d.Source(DeviceMemory), DeviceMemory, rt.poolOptions)
-		if err != nil {
-			return err
-		}
-		d.pool.Store(p)
-		if d.managedPool, err = d.newPool(d.Source(ManagedMemory), ManagedMemory, nil); err != nil {
-			return err
-		}
-	}
-	d := rt.devices[0]
-	pinned, err := d.newPool(d.Source(PinnedMemory), PinnedMemory, nil)
-	if err != nil {
-		return err
-	}
-	rt.pinned.Store(pinned)
-	staging, err := d.newPool(d.Source(PinnedMemory), PinnedMemory, nil)
-	rt.staging.pool = staging
-	return err
-}
-
-// Pool returns the pool that serves the device's streams by default.
-func (d *Device) Pool() *Pool {
-	if d == nil {
-		return nil
-	}
-	return d.pool.Load()
-}
-
-// ManagedPool returns the pool that serves package managed by default.
-func (d *Device) ManagedPool() *Pool {
-	if d == nil {
-		return nil
-	}
-	return d.managedPool
-}
-
-// SetPool replaces the default pool with one of this device's, of device or managed memory. The old
-// one stays open, with its buffers.
-func (d *Device) SetPool(p *Pool) error {
-	err := errors.Join(d.check(), p.check())
-	if err == nil && p.kind == PinnedMemory {
-		err = errorf(ErrInvalid, "a pool of pinned memory goes to SetPinnedPool")
-	} else if err == nil && p.dev != d {
-		err = errorf(ErrWrongDevice, "the pool belongs to %v", p.dev)
-	} else if err == nil {
-		d.pool.Store(p)
-	}
-	return wrap("set pool", err)
-}
-
-// PinnedPool returns the pool that serves [AllocPinned] by default.
-func (rt *Runtime) PinnedPool() *Pool {
-	if rt == nil {
-		return nil
-	}
-	return rt.pinned.Load()
-}
-
-// SetPinnedPool replaces the default pool of pinned memory. The old one stays open, with its buffers.
-func (rt *Runtime) SetPinnedPool(p *Pool) error {
-	err := p.check()
-	if err == nil && p.kind != PinnedMemory {
-		err = errorf(ErrInvalid, "the pool holds %v memory", p.kind)
-	} else if err == nil && p.rt != rt {
-		err = errorf(ErrWrongDevice, "the pool belongs to another runtime")
-	} else if err == nil {
-		rt.pinned.Store(p)
-	}
-	return wrap("set pinned pool", err)
 }
 
 func (p *Pool) valid() bool { return p != nil && p.inner != nil }
@@ -296,45 +201,4 @@ func (p *Pool) Close() error {
 		until(func() bool { return rt.quarantined.Load() == 0 || p.via().down.Load() != nil })
 	}
 	return wrap("close pool", p.inner.Close())
-}
-
-// A poolSet is the pools that hold memory or may yet, oldest first.
-type poolSet struct {
-	mu    sync.Mutex
-	all   []*Pool
-	sweep int // the length at which to drop the rest
-}
-
-func (ps *poolSet) add(p *Pool) {
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	if len(ps.all) >= ps.sweep {
-		ps.all = slices.DeleteFunc(ps.all, func(p *Pool) bool { return p.closed.Load() && p.inner.Drained() })
-		ps.sweep = 2*len(ps.all) + 8
-	}
-	ps.all = append(ps.all, p)
-}
-
-func (ps *poolSet) list() []*Pool {
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	return slices.Clone(ps.all)
-}
-
-// destroy also reports whether it left memory in place because Go can reach it.
-func (ps *poolSet) destroy() (reachable bool, err error) {
-	var errs []error
-	for _, p := range slices.Backward(ps.list()) { // a reservation before its parent
-		if live := p.Stats().Blocks; live > 0 && p.kind != DeviceMemory {
-			reachable = true
-			leak := p.inner.Close()
-			if leak == nil { // it was closed before
-				leak = errorf(ErrLeak, "%d buffers", live)
-			}
-			errs = append(errs, errorf(leak, "they are %v memory, and stay mapped", p.kind))
-		} else {
-			errs = append(errs, p.inner.Destroy())
-		}
-	}
-	return reachable, errors.Join(errs...)
 }

@@ -22,10 +22,9 @@ type queue struct {
 	refs    atomic.Int64 // its stream, events and exports: the last one destroys the handle
 
 	// mu is held while an operation is queued, which blocks if the vendor's queue is full.
-	mu       sync.Mutex
-	queueing atomic.Bool
-	closed   atomic.Bool
-	marked   uint64 // the number of the last mark
+	mu     sync.Mutex
+	closed atomic.Bool
+	marked uint64 // the number of the last mark
 
 	issued atomic.Uint64 // raised after the vendor has the operation
 	done   atomic.Uint64
@@ -86,8 +85,6 @@ func (q *queue) enqueue(uses []ref, call func() error) (fence, error) {
 	if err := q.dev.down.Load(); err != nil {
 		return fence{}, *err
 	}
-	q.queueing.Store(true)
-	defer q.queueing.Store(false)
 	if want := q.wanted.Load(); want > q.marked && !q.Passed(want) {
 		if err := q.markLocked(); err != nil {
 			return fence{}, err
@@ -99,13 +96,13 @@ func (q *queue) enqueue(uses []ref, call func() error) (fence, error) {
 }
 
 func (q *queue) countLocked(uses []ref) fence {
-	f := fence{Timeline: q, Seq: q.issued.Add(1)}
+	seq := q.issued.Add(1)
 	for i := range uses {
 		if r := uses[i].res; r != nil {
-			r.note(f)
+			r.note(q, seq)
 		}
 	}
-	return f
+	return fence{Timeline: q, Seq: seq}
 }
 
 // countForeign numbers work that other code has queued, even if the stream was closed meanwhile.
@@ -176,9 +173,10 @@ func (q *queue) poll(seq uint64) error {
 	}
 	// A vendor may block this query behind a call that waits for room in the queue.
 	last := q.issued.Load()
-	if q.detached || q.queueing.Load() {
+	if q.detached || !q.mu.TryLock() {
 		return nil
 	}
+	q.mu.Unlock()
 	idle, err := q.dev.drv.QueryStream(q.handle)
 	if idle {
 		q.reach(last)

@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,13 +21,17 @@ type resource struct {
 	offset  uintptr       // from its address in kernels to its address on the host
 	debug   debugState
 
+	// Most memory is used on one queue, whose note then needs no lock.
+	home    atomic.Pointer[queue]
+	homeSeq atomic.Uint64
+
 	mu    sync.Mutex
 	after fence   // the work of the memory's earlier owners
-	notes []fence // its last use on each queue
+	notes []fence // its last use on each other queue
 	holds int     // those of its uses that last: graphs, exports, and calls of Host
 	hosts int
 
-	_ [24]byte // to three cache lines, so that two cores never share one
+	_ [8]byte // to three cache lines, so that two cores never share one
 }
 
 // The state is a generation, two flags, and a count of the calls that are using the resource.
@@ -148,7 +151,7 @@ func (r *resource) free(generation uint64) error {
 // finish runs once, when nobody else can reach the resource.
 func (r *resource) finish() {
 	if r.retire != nil {
-		r.retire(append(r.notes, r.after))
+		r.retire(append(r.allNotes(), r.after))
 		return
 	}
 	if r.debug.on {
@@ -159,6 +162,10 @@ func (r *resource) finish() {
 }
 
 func (r *resource) recycle() {
+	if q := r.home.Load(); q != nil {
+		r.notes = append(r.notes, fence{Timeline: q, Seq: r.homeSeq.Load()})
+		r.home.Store(nil)
+	}
 	_ = r.block.Free(r.notes...) // the generation has ruled out a second Free
 	if len(r.notes) > 0 {
 		clear(r.notes)
@@ -166,50 +173,6 @@ func (r *resource) recycle() {
 	}
 	r.capture = nil
 	resources.Put(r)
-}
-
-// note records a use, under the lock of its queue.
-func (r *resource) note(f fence) {
-	if c := queueOf(f).capture; c != nil && c != r.capture {
-		return // each replay notes it instead
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for i := range r.notes {
-		if queueOf(r.notes[i]) == queueOf(f) {
-			r.notes[i].Seq = f.Seq
-			return
-		}
-	}
-	r.notes = append(slices.DeleteFunc(r.notes, passed), f)
-}
-
-// lastUses returns the unfinished work that uses the memory, leaving out what is only recorded.
-func (r *resource) lastUses() []fence {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.DeleteFunc(append(slices.Clone(r.notes), r.after), func(f fence) bool {
-		return passed(f) || queueOf(f).capture != nil
-	})
-}
-
-// inherited returns what q must wait for before its first use of the memory, or the zero fence.
-func (r *resource) inherited(q *queue) fence {
-	// Only poisoning changes it, so this needs no lock.
-	if !r.debug.on && (passed(r.after) || queueOf(r.after) == q) {
-		return fence{}
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if passed(r.after) || queueOf(r.after) == q || queueOf(r.after).capture != q.capture {
-		return fence{}
-	}
-	for _, f := range r.notes {
-		if queueOf(f) == q {
-			return fence{}
-		}
-	}
-	return r.after
 }
 
 // host runs f while no queued work uses the memory, and none can be queued.

@@ -123,15 +123,20 @@ func (d *Device) Hot(fn *Func, args ...uintptr) error {
 // calls, a fifth of a launch, so it leaves them out where it can. The null stream is always the
 // current device's.
 func (d *Device) On(handle uintptr, fn *Func, args ...uintptr) error {
+	f := frames.Get().(*frame)
+	defer frames.Put(f)
+	return d.on(handle, fn, f.args[:copy(f.args[:], args)])
+}
+
+// on is On for arguments that are already on the heap.
+func (d *Device) on(handle uintptr, fn *Func, args []uintptr) error {
 	if handle == 0 || !fn.Loose || d.captures.Load() > 0 { // a refusal could break a capture
 		return d.Hot(fn, args...)
 	}
 	if err := d.Injected(fn.Name); err != nil {
 		return err
 	}
-	f := frames.Get().(*frame)
-	code := f.call(fn, args...)
-	frames.Put(f)
+	code := fn.invoke(args)
 	switch code {
 	case 0:
 		return nil

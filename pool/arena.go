@@ -10,8 +10,9 @@ import (
 const (
 	alignment = 256
 	// Requests up to smallBytes have memory of their own, so that they pin no large block.
-	smallBytes = 1 << 20
-	maxBytes   = 1 << 56
+	smallBytes  = 256 << 10
+	recentBytes = 1 << 20 // the largest block that is kept whole for the next request
+	maxBytes    = 1 << 56
 )
 
 // The size groups.
@@ -208,7 +209,7 @@ func (b *Block) free(fences []Fence) error {
 			b.fences = append(b.fences, f)
 		}
 	}
-	if len(b.fences) == 0 && b.size <= p.smallBytes && !a.tended {
+	if len(b.fences) == 0 && b.size <= recentBytes && !a.tended {
 		a.recent, b.state = b, waiting
 	} else if len(b.fences) == 0 {
 		b.heap.put(b)

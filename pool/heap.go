@@ -8,6 +8,9 @@ package pool
 type heap struct {
 	arena *Arena
 	bins  bins
+	// whole has the segments that are wholly idle. They serve after the others unless they fit
+	// closely, so that they stay free to be traded for ones that suit the workload.
+	whole bins
 	// wild is the idle block that ends at top, where mapping last stopped. It serves only when no
 	// other block fits, so that where blocks go does not depend on how far the pool has grown, and
 	// a workload that repeats fits again in what it had.
@@ -39,12 +42,19 @@ func (h *heap) recycle(b *Block) {
 
 func link(a, b *Block) { a.next, b.prev = b, a }
 
+func (h *heap) binsOf(b *Block) *bins {
+	if b.size == b.region.size {
+		return &h.whole
+	}
+	return &h.bins
+}
+
 func (h *heap) file(b *Block) {
 	b.state = idle
 	if b.end() == h.top && h.wild == nil {
 		h.wild = b
 	} else {
-		h.bins.add(b)
+		h.binsOf(b).add(b)
 	}
 }
 
@@ -52,19 +62,22 @@ func (h *heap) unfile(b *Block) {
 	if b == h.wild {
 		h.wild = nil
 	} else {
-		h.bins.remove(b)
+		h.binsOf(b).remove(b)
 	}
 }
 
 func (h *heap) setTop(top uintptr) {
 	if h.wild != nil {
-		h.bins.add(h.wild)
+		h.binsOf(h.wild).add(h.wild)
 	}
 	h.wild, h.top = nil, top
 }
 
 func (h *heap) find(size int) *Block {
-	if b := h.bins.find(size); b != nil {
+	b := h.bins.find(size)
+	if w := h.whole.find(size); w != nil && (b == nil || w.size < b.size && w.size <= size+size/8) {
+		return w
+	} else if b != nil {
 		return b
 	}
 	if h.wild != nil && h.wild.size >= size {
@@ -75,9 +88,11 @@ func (h *heap) find(size int) *Block {
 
 // idle yields each idle block. The caller may remove the one that it is given.
 func (h *heap) idle(yield func(*Block) bool) {
-	for b := range h.bins.all {
-		if !yield(b) {
-			return
+	for _, bins := range []*bins{&h.bins, &h.whole} {
+		for b := range bins.all {
+			if !yield(b) {
+				return
+			}
 		}
 	}
 	if h.wild != nil {

@@ -108,7 +108,10 @@ func (a *Arena) reuse(bytes int, anywhere bool) (*Block, error) {
 
 func (a *Arena) takeLocked(f fit, bytes int) *Block {
 	h := a.heapFor(f.size)
-	b := f.best(h, anyBlock)
+	b := h.find(f.size)
+	if b == nil || !f.accepts(b) {
+		b = f.best(h, anyBlock)
+	}
 	if b == nil {
 		return nil
 	}

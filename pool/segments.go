@@ -22,7 +22,7 @@ const (
 func (p *Pool) segmentSize(size, reserved int) int {
 	want := segmentUnit
 	if size > p.smallBytes {
-		want = max(size, leastSegment, reserved/24)
+		want = max(size, leastSegment, reserved/48)
 		want = roundUp(want-want%size, segmentUnit)
 	}
 	return max(size, min(want, roundUp(p.ceiling/16, alignment)))

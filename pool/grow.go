@@ -31,7 +31,7 @@ func (a *Arena) grow(bytes int, exhausted bool) (growth, error) {
 	case p.fixed:
 		return growth{short: shortfall{own: 1}}, nil
 	case p.mapper != nil:
-		return a.growMapped(bytes)
+		return a.growMapped(bytes, exhausted)
 	default:
 		return a.growSegment(bytes, exhausted)
 	}

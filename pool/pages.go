@@ -58,7 +58,7 @@ func (p *Pool) reserveRange(size int) error {
 	return err
 }
 
-func (a *Arena) growMapped(bytes int) (g growth, err error) {
+func (a *Arena) growMapped(bytes int, exhausted bool) (g growth, err error) {
 	p := a.pool
 	size := roundUp(bytes, alignment)
 	p.mu.Lock()
@@ -82,7 +82,8 @@ func (a *Arena) growMapped(bytes int) (g growth, err error) {
 	r.extents = slices.Insert(r.extents, r.extentAt(at.addr), extents...)
 	p.mu.Unlock()
 
-	mapped, err := p.mapAll(extents, at.size)
+	mapped, err := p.mapAll(extents, at.size, exhausted)
+	g.at += uintptr(mapped)
 	if err != nil {
 		g.short, err = p.refused(at.size-mapped, err)
 	}
@@ -110,9 +111,9 @@ func (a *Arena) growMapped(bytes int) (g growth, err error) {
 }
 
 // mapAll returns how many bytes it mapped before any failure.
-func (p *Pool) mapAll(extents []span, bytes int) (mapped int, err error) {
+func (p *Pool) mapAll(extents []span, bytes int, exhausted bool) (mapped int, err error) {
 	// Finding out by mapping would be slow, and leave the pool holding the whole device.
-	if len(extents) > 4 {
+	if exhausted || len(extents) > 4 {
 		if free := p.deviceFree(); free >= 0 && free < bytes {
 			return 0, ErrOutOfMemory
 		}

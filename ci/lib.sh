@@ -29,33 +29,40 @@ from_conda() {
   micromamba create --quiet -y -p "$cache/$1" --root-prefix "$cache/mamba" --override-channels -c conda-forge "${@:2}"
 }
 
-# from_debian NAME PACKAGE...: unpacks them, and what this system lacks for them.
+# from_debian NAME PACKAGE...: unpacks them, and what this system lacks for them. Those in $headers
+# come without what they depend on, which is a compiler. With $suite, all come from that release.
 from_debian() {
   local folder=$cache/$1 work=$cache/$1/apt package
   local apt=(apt-get -qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work"
     -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)")
   mkdir -p "$work/lists/partial" "$work/archives/partial"
+  if [[ ${suite:-} ]]; then # from the mirror that this system uses
+    # shellcheck disable=SC2016
+    echo "deb $(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Component: main' | grep -m1 '/debian/$') $suite main" >"$work/sources.list"
+    apt+=(-o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null)
+  fi
   "${apt[@]}" update
-  "${apt[@]}" install --yes --download-only --reinstall --no-install-recommends "${@:2}"
+  if (($# > 1)); then
+    "${apt[@]}" install --yes --download-only --reinstall --no-install-recommends "${@:2}"
+  fi
+  # shellcheck disable=SC2086
+  (cd "$work/archives" && "${apt[@]}" download $headers)
   for package in "$work"/archives/*.deb; do
     dpkg-deb --extract "$package" "$folder"
   done
-  if [[ ${headers:-} ]]; then # without the compiler that they depend on
-    # shellcheck disable=SC2086
-    (cd "$work" && "${apt[@]}" download $headers && for package in *.deb; do dpkg-deb --extract "$package" "$folder"; done)
-  fi
   ln -s usr/lib/x86_64-linux-gnu "$folder/lib"
   ln -s usr/include "$folder/include"
   rm -rf "$work"
 }
 
+headers="libamdhip64-dev libamd-comgr-dev"
 rocm_versions=(5.2.3 6.0.2 6.1.0 6.3.3)
 cuda_versions=(12.1 13.0)
 
 # install_rocm VERSION, into $cache/rocm-VERSION
 install_rocm() {
   case $1 in
-  5.*) headers="libamdhip64-dev libamd-comgr-dev" once "$cache/rocm-$1" from_debian "rocm-$1" "libamdhip64-5=$1-*" ;;
+  5.*) once "$cache/rocm-$1" from_debian "rocm-$1" "libamdhip64-5=$1-*" ;;
   *) once "$cache/rocm-$1" from_conda "rocm-$1" "hip-runtime-amd=$1" ;;
   esac
 }

@@ -137,8 +137,19 @@ const (
 	codeMismatch = 803
 )
 
-// fatal are the errors that last until the process ends. Not every header has the newest three,
-// 721, 810 and 911, nor 226.
-var fatal = []int{
-	226, native.CodeIllegal, 702, native.CodeAssert, 714, 715, 716, 717, 718, native.CodeLaunchFailed, 721, 810, 911,
+// fatal are the errors that last until the process ends.
+var fatal = []native.Fact{
+	fact("cudaErrorContained", 226),
+	fact("cudaErrorIllegalAddress", native.CodeIllegal),
+	fact("cudaErrorLaunchTimeout", 702),
+	fact("cudaErrorAssert", native.CodeAssert),
+	fact("cudaErrorHardwareStackError", 714),
+	fact("cudaErrorIllegalInstruction", 715),
+	fact("cudaErrorMisalignedAddress", 716),
+	fact("cudaErrorInvalidAddressSpace", 717),
+	fact("cudaErrorInvalidPc", 718),
+	fact("cudaErrorLaunchFailure", native.CodeLaunchFailed),
+	fact("cudaErrorTensorMemoryLeak", 721),
+	fact("cudaErrorMpsClientTerminated", 810),
+	fact("cudaErrorExternalDevice", 911),
 }

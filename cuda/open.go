@@ -68,7 +68,10 @@ func (vendor) Open(c driver.Config) (devices []driver.Device, report driver.Repo
 
 // open also reports whether another libcudart may do better.
 func open(lib *native.Library, c driver.Config, report *driver.Report) (_ []driver.Device, retry bool, err error) {
-	l := &library{Runtime: native.Runtime{Attributes: attributes, Fatal: fatal}}
+	l := &library{Runtime: native.Runtime{Attributes: attributes}}
+	for _, code := range fatal {
+		l.Fatal = append(l.Fatal, code.Value)
+	}
 	if err := lib.Bind(l.Shared("cuda")); err != nil {
 		return nil, true, err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/ambi/ambi/internal/conformance"
@@ -38,7 +39,8 @@ func IsChild(t testing.TB) bool { return os.Getenv(childVariable) == t.Name() }
 
 // Child returns a command that runs the test again in a process of its own, with more environment.
 func Child(t testing.TB, env ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+regexp.QuoteMeta(t.Name())+"$", "-test.timeout=2m")
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+pattern, "-test.timeout=2m")
 	cmd.Env = append(append(os.Environ(), childVariable+"="+t.Name()), env...)
 	return cmd
 }

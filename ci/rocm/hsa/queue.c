@@ -39,7 +39,11 @@ static bool value_reached(int64_t value, void *arg) {
 
 // Reports a fault as the hardware does, and leaves it to HIP to decide what follows.
 static void inject_fault(struct queue *q, const hsa_kernel_dispatch_packet_t *packet) {
-  if (!config.fault_kernel || strcmp(kernel_name(packet->kernel_object), config.fault_kernel))
+  if (!config.fault_kernel)
+    return;
+  const char *symbol = kernel_name(packet->kernel_object);
+  size_t n = strlen(config.fault_kernel);
+  if (strncmp(symbol, config.fault_kernel, n) || strcmp(symbol + n, ".kd"))
     return;
   if (q->on_error)
     q->on_error((hsa_status_t)HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, &q->abi.hsa_queue,

@@ -1,0 +1,141 @@
+//go:build standin
+
+package hip_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/ambi/ambi/internal/image"
+	"github.com/ambi/ambi/internal/native"
+	"github.com/ambi/ambi/internal/sys"
+	gpu "github.com/ambi/ambi/runtime"
+)
+
+// This file calls libamdhip64 as a C program would, with nothing of ambi's in between.
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+var probed = sync.OnceValue(func() gpu.Report { return must(gpu.Probe(gpu.Backends(gpu.HIP)))[0] })
+
+var rawLibrary = sync.OnceValue(func() uintptr { return must(purego.Dlopen(probed().Library, purego.RTLD_NOW)) })
+
+//go:uintptrescapes
+func call(name string, args ...uintptr) int {
+	r, _, _ := purego.SyscallN(must(purego.Dlsym(rawLibrary(), name)), args...)
+	return int(int32(r))
+}
+
+// setupFailed is the status of a child that did not get as far as the quirk.
+const setupFailed = 77
+
+//go:uintptrescapes
+func do(name string, args ...uintptr) {
+	if code := call(name, args...); code != 0 {
+		fmt.Println(name, "gave", code)
+		os.Exit(setupFailed)
+	}
+}
+
+// get returns what a call stores through its first argument.
+//
+//go:uintptrescapes
+func get(name string, args ...uintptr) uintptr {
+	out := new(uintptr)
+	var pinner runtime.Pinner
+	pinner.Pin(out)
+	defer pinner.Unpin()
+	do(name, append([]uintptr{uintptr(unsafe.Pointer(out))}, args...)...)
+	return *out
+}
+
+func newStream() uintptr { return get("hipStreamCreateWithFlags", 1) }
+
+// words returns zeroed memory that Go and kernels both reach.
+func words(n int) (uintptr, []int32) {
+	addr := get("hipHostMalloc", uintptr(4*n), 0)
+	all := unsafe.Slice((*int32)(unsafe.Pointer(&sys.Bytes(addr, 4*n)[0])), n)
+	clear(all)
+	return addr, all
+}
+
+const rawSource = `
+extern "C" __global__ void stall(volatile int* go, long) { while (!*go) __builtin_amdgcn_s_sleep(1); }
+extern "C" __global__ void __launch_bounds__(64) add(int* x, long n) { if (!threadIdx.x) *x += n; }`
+
+// rawCode stays alive, since HIP keeps reading it.
+var rawCode = sync.OnceValue(func() []byte {
+	return must(image.ReadBundle(must(gpu.Build(context.Background(), rawSource, []string{"gfx90a"}))))[0].Data
+})
+
+var rawModule = sync.OnceValue(func() uintptr { return get("hipModuleLoadData", uintptr(unsafe.Pointer(&rawCode()[0]))) })
+
+func launch(stream uintptr, kernel string, blocks, threads, pointer, n uintptr) int {
+	f := get("hipModuleGetFunction", rawModule(), uintptr(unsafe.Pointer(native.CString(kernel))))
+	return call("hipModuleLaunchKernel", f, blocks, 1, 1, threads, 1, 1, 0, stream, uintptr(unsafe.Pointer(&[2]*uintptr{&pointer, &n})), 0)
+}
+
+func run(stream uintptr, kernel string, pointer, n uintptr) {
+	if code := launch(stream, kernel, 1, 1, pointer, n); code != 0 {
+		fmt.Println(kernel, "gave", code)
+		os.Exit(setupFailed)
+	}
+}
+
+// heldBy reports whether f returns only after release. One that is not held takes microseconds.
+func heldBy(release, f func()) bool {
+	done := make(chan struct{})
+	go func() { defer close(done); f() }()
+	defer func() { release(); <-done }()
+	select {
+	case <-done:
+		return false
+	case <-time.After(time.Second):
+		return true
+	}
+}
+
+// waitsForStream reports whether f waits for a stream that is stalled.
+func waitsForStream(f func(stream uintptr)) bool {
+	s := newStream()
+	addr, flag := words(1)
+	run(s, "stall", addr, 0)
+	return heldBy(func() { atomic.StoreInt32(&flag[0], 1) }, func() { f(s) })
+}
+
+func capture(s uintptr, record func()) (exec uintptr) {
+	var graph uintptr
+	do("hipStreamBeginCapture", s, 2)
+	record()
+	do("hipStreamEndCapture", s, uintptr(unsafe.Pointer(&graph)))
+	return get("hipGraphInstantiateWithFlags", graph, 0)
+}
+
+func follow(s, other uintptr) {
+	e := get("hipEventCreate")
+	do("hipEventRecord", e, other)
+	do("hipStreamWaitEvent", s, e, 0)
+}
+
+const page = 2 << 20
+
+// mapPage maps a new page on the first device, and reports whether it can be used.
+func mapPage(addr uintptr) bool {
+	handle := get("hipMemCreate", page, uintptr(unsafe.Pointer(&[8]int32{0: 1, 2: 1})), 0)
+	return call("hipMemMap", addr, page, 0, handle, 0) == 0 &&
+		call("hipMemSetAccess", addr, page, uintptr(unsafe.Pointer(&[3]int32{1, 0, 3})), 1) == 0 &&
+		call("hipMemset", addr, 1, page) == 0
+}

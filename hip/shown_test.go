@@ -1,0 +1,244 @@
+//go:build standin
+
+package hip_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ambi/ambi/hip"
+	"github.com/ambi/ambi/internal/native"
+	"github.com/ambi/ambi/internal/sys"
+	"github.com/ambi/ambi/internal/testenv"
+)
+
+// A showing finds out whether the raw library has a quirk. It runs in a process of its own.
+type showing struct {
+	has   func() bool
+	env   string
+	dies  bool   // the end of the process is the quirk too
+	tries int    // for one that needs luck: the processes in which to look for it
+	needs string // a quirk without which the question makes no sense
+	not   string // and one with which it makes none
+	long  bool
+}
+
+func addCallback(s uintptr, f uintptr) { do("hipStreamAddCallback", s, f, 0, 0) }
+
+var showings = map[string]showing{
+	"no-host-function": {has: func() bool { _, err := purego.Dlsym(rawLibrary(), "hipLaunchHostFunc"); return err != nil }},
+	"callback-thread": {has: func() bool {
+		first, second, entered, release := newStream(), newStream(), make(chan struct{}), make(chan struct{})
+		addCallback(first, purego.NewCallback(func() { close(entered); <-release }))
+		<-entered
+		ran := make(chan struct{})
+		return heldBy(func() { close(release) }, func() { addCallback(second, purego.NewCallback(func() { close(ran) })); <-ran })
+	}},
+	"many-callbacks": {dies: true, long: true, has: func() bool {
+		s, nothing := newStream(), must(purego.Dlsym(purego.RTLD_DEFAULT, "getpid"))
+		for range 150_000 {
+			addCallback(s, nothing)
+		}
+		do("hipStreamSynchronize", s)
+		do("hipStreamDestroy", s)
+		return false
+	}},
+	"managed-without-hmm": {env: "STANDIN_HMM=0", has: func() bool {
+		return get("hipDeviceGetAttribute", 24, 0) == 0 && call("hipMemPrefetchAsync", get("hipMallocManaged", 4096, 1), 4096, 0, 0) == 0
+	}},
+	"properties-layout": {has: func() bool {
+		old, current := make([]byte, 4096), make([]byte, 4096)
+		do("hipGetDeviceProperties", uintptr(unsafe.Pointer(&old[0])), 0)
+		if _, err := purego.Dlsym(rawLibrary(), "hipGetDevicePropertiesR0600"); err != nil {
+			return false
+		}
+		do("hipGetDevicePropertiesR0600", uintptr(unsafe.Pointer(&current[0])), 0)
+		return bytes.Index(old[256:], []byte("gfx90a:")) != bytes.Index(current[256:], []byte("gfx90a:"))
+	}},
+	"memory-types": {has: func() bool {
+		var attributes native.PointerAttributes
+		do("hipPointerGetAttributes", uintptr(unsafe.Pointer(&attributes)), get("hipMalloc", 256))
+		return attributes.Kind == 1
+	}},
+	"fault-aborts": {dies: true, env: "STANDIN_FAULT_KERNEL=add", has: func() bool {
+		run(0, "add", get("hipMalloc", 4), 1)
+		call("hipDeviceSynchronize")
+		return false
+	}},
+	"free-waits": {has: func() bool {
+		unrelated := get("hipMalloc", 256)
+		return waitsForStream(func(uintptr) { do("hipFree", unrelated) })
+	}},
+	"zero-sizes": {has: func() bool {
+		return get("hipMalloc", 0) == 0 && call("hipMallocManaged", uintptr(unsafe.Pointer(new(uintptr))), 0, 1) != 0 && launch(0, "add", 0, 1, 0, 0) != 0
+	}},
+	"pageable-copies": {has: func() bool {
+		to, from := get("hipMalloc", 4096), make([]byte, 4096)
+		return waitsForStream(func(s uintptr) { do("hipMemcpyAsync", to, uintptr(unsafe.Pointer(&from[0])), 4096, 1, s) })
+	}},
+	"grid-limit": {has: func() bool {
+		return get("hipDeviceGetAttribute", 29, 0) > 1<<26 && launch(0, "add", 1<<26, 64, 0, 0) != 0
+	}},
+	"launch-failure": {has: func() bool { return launch(0, "add", 1, 128, get("hipMalloc", 4), 0) == native.CodeLaunchFailed }},
+	"capture-runs-launches": {has: func() bool {
+		s := newStream()
+		addr, x := words(1)
+		do("hipStreamBeginCapture", s, 2)
+		run(s, "add", addr, 1)
+		do("hipStreamEndCapture", s, uintptr(unsafe.Pointer(new(uintptr))))
+		do("hipStreamSynchronize", s)
+		return x[0] == 1
+	}},
+	"branches-lose-order": {not: "capture-runs-launches", has: func() bool {
+		// Each node in turn stalls in the first of two replays, which bounds how often the others run.
+		for stalled, most := range [][]int32{{0, 0, 0, 0}, {1, 0, 0, 0}, {1, 1, 0, 1}, {1, 1, 1, 0}} {
+			s, left, right := newStream(), newStream(), newStream()
+			addr, x := words(4)
+			node := func(s uintptr, i int) {
+				run(s, map[bool]string{true: "stall", false: "add"}[i == stalled], addr+4*uintptr(i), 1)
+			}
+			g := capture(s, func() {
+				node(s, 0)
+				follow(left, s)
+				follow(right, s)
+				node(left, 1)
+				follow(right, left)
+				node(right, 2)
+				follow(s, left)
+				node(s, 3)
+				follow(s, right)
+			})
+			do("hipGraphLaunch", g, s)
+			do("hipGraphLaunch", g, s)
+			time.Sleep(100 * time.Millisecond)
+			early := false
+			for i := range x {
+				early = early || atomic.LoadInt32(&x[i]) > most[i]
+			}
+			atomic.StoreInt32(&x[stalled], 1)
+			if do("hipDeviceSynchronize"); early {
+				return true
+			}
+		}
+		return false
+	}},
+	"graph-shares-arguments": {not: "capture-runs-launches", tries: 10, dies: true, has: func() bool {
+		s, other := newStream(), newStream()
+		addr, x := words(2)
+		const rounds, nodes = 300, 10
+		g, done := capture(s, func() {
+			for range nodes {
+				run(s, "add", addr, 1)
+			}
+		}), make(chan struct{})
+		go func() {
+			defer close(done)
+			for range rounds * nodes {
+				run(other, "add", addr+4, 0)
+			}
+		}()
+		for range rounds {
+			do("hipGraphLaunch", g, s)
+		}
+		<-done
+		do("hipDeviceSynchronize")
+		return x[0] != rounds*nodes || x[1] != 0
+	}},
+	"shallow-queue": {has: func() bool {
+		to := get("hipMalloc", 1<<20)
+		from, _ := words(1 << 18)
+		return waitsForStream(func(s uintptr) {
+			for range 40 {
+				do("hipMemcpyAsync", to, from, 1<<20, 1, s)
+				do("hipEventRecord", get("hipEventCreateWithFlags", 2), s)
+			}
+		})
+	}},
+	"short-fill": {dies: true, has: func() bool {
+		addr, back := get("hipMalloc", 16), make([]byte, 16)
+		do("hipMemset", addr, 0, 16)
+		do("hipMemset", addr+1, 7, 2)
+		do("hipMemcpy", uintptr(unsafe.Pointer(&back[0])), addr, 16, 2)
+		return bytes.Count(back, []byte{7}) != 2
+	}},
+	"mapping-absent": {has: func() bool { return get("hipMemAddressReserve", page, 0, 0, 0) == 0 }},
+	"mapping-cannot-grow": {not: "mapping-absent", dies: true, has: func() bool {
+		return !mapPage(get("hipMemAddressReserve", 4*page, 0, 0, 0))
+	}},
+	"mapping-seams": {needs: "mapping-seams", has: func() bool {
+		addr := get("hipMemAddressReserve", 4*page, 0, 0, 0)
+		return mapPage(addr) && mapPage(addr+page) && call("hipMemset", addr, 0, 2*page) != 0
+	}},
+	"unknown-target": {dies: true, has: func() bool {
+		lib, err := purego.Dlopen(libraries()+"/libhiprtc.so.6", purego.RTLD_NOW)
+		if err != nil {
+			lib = rawLibrary()
+		}
+		var create func(program *uintptr, source, name string, headers int32, texts, names uintptr) int32
+		var compile func(program uintptr, count int32, flags []*byte) int32
+		purego.RegisterLibFunc(&create, lib, "hiprtcCreateProgram")
+		purego.RegisterLibFunc(&compile, lib, "hiprtcCompileProgram")
+		var program uintptr
+		create(&program, rawSource, "raw.hip", 0, 0, 0)
+		compile(program, 1, []*byte{native.CString("--offload-arch=gfx9999")})
+		return false
+	}},
+	"race-exit": {dies: true, tries: 20, has: func() bool {
+		for range 2 { // one of two locked goroutines is not on the main thread
+			go func() {
+				if runtime.LockOSThread(); sys.ThreadID() != os.Getpid() {
+					run(newStream(), "add", get("hipMalloc", 4), 1)
+					do("hipDeviceSynchronize")
+					fmt.Println(answer, false)
+					purego.SyscallN(must(purego.Dlsym(purego.RTLD_DEFAULT, "exit")), 0)
+				}
+				select {}
+			}()
+		}
+		select {}
+	}},
+}
+
+const answer = "the library has it:"
+
+// Each row that says Seen holds on this version if the table says so, and not otherwise.
+func TestTheRawLibraryHasItsQuirks(t *testing.T) {
+	active := func(name string) bool { return slices.Contains(probed().Quirks, name) }
+	for _, q := range hip.Quirks() {
+		s, ok := showings[q.Name]
+		require.Equal(t, q.Seen, ok, q.Name)
+		if !ok || s.needs != "" && !active(s.needs) || active(s.not) || s.long && !testenv.Long() {
+			continue
+		}
+		t.Run(q.Name, func(t *testing.T) {
+			if testenv.IsChild(t) {
+				rawModule()
+				fmt.Println("ready")
+				fmt.Println(answer, s.has())
+				return
+			}
+			var has bool
+			var out []byte
+			for try := 0; !has && (try == 0 || try < s.tries && active(q.Name)); try++ {
+				child := testenv.Child(t, s.env)
+				var err error
+				out, err = child.CombinedOutput()
+				died := err != nil && child.ProcessState.ExitCode() != setupFailed &&
+					bytes.Contains(out, []byte("ready")) && !bytes.Contains(out, []byte("panic: "))
+				require.True(t, died && s.dies || err == nil && bytes.Contains(out, []byte(answer)), "%v: %s", err, out)
+				has = died || bytes.Contains(out, fmt.Appendln(nil, answer, true))
+			}
+			require.Equal(t, active(q.Name), has, "%s", out)
+		})
+	}
+}

@@ -15,9 +15,19 @@ type section struct {
 	data []byte
 }
 
+// openELF hides the header's second version field, where CUDA 12 puts its own release.
+func openELF(data []byte) (*elf.File, error) {
+	const versionAt = 20
+	if len(data) >= versionAt+4 && le.Uint32(data[versionAt:]) != uint32(elf.EV_CURRENT) {
+		data = bytes.Clone(data)
+		le.PutUint32(data[versionAt:], uint32(elf.EV_CURRENT))
+	}
+	return elf.NewFile(bytes.NewReader(data))
+}
+
 // readELF checks that all that the headers point to is in the file.
 func readELF(data []byte) (target string, kernels Kernels, err error) {
-	f, err := elf.NewFile(bytes.NewReader(data))
+	f, err := openELF(data)
 	if err != nil {
 		return "", nil, invalid("the image is truncated or damaged: %v", err)
 	}

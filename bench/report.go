@@ -88,7 +88,7 @@ func (r results) report(w io.Writer, notes []string) {
 		fmt.Fprintln(w)
 		columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		table(columns)
-		columns.Flush()
+		check(columns.Flush())
 	}
 }
 

@@ -16,7 +16,7 @@ func (l *library) decls() []native.Decl {
 	need, want := native.Need, native.Want
 	// The plain name keeps the layout of 5.x for ever.
 	properties := "hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t*, int)"
-	if l.version < v(6, 0) {
+	if !l.has(propertiesLayout) {
 		properties = "hipError_t hipGetDeviceProperties(hipDeviceProp_t*, int)"
 	}
 	return append(l.Shared("hip"),
@@ -106,7 +106,7 @@ const (
 
 // targetOffset is where gcnArchName is in the properties.
 func (l *library) targetOffset() int {
-	if l.version < v(6, 0) {
+	if !l.has(propertiesLayout) {
 		return 396
 	}
 	return 1160
@@ -114,7 +114,7 @@ func (l *library) targetOffset() int {
 
 // memoryTypes returns the values of hipMemoryType, which 6.0 renumbered.
 func (l *library) memoryTypes() (host, device int32) {
-	if l.version < v(6, 0) {
+	if l.has(memoryTypes) {
 		return 0, 1
 	}
 	return 1, 2

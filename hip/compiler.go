@@ -73,7 +73,7 @@ func (c *compiler) Identity() string { return c.identity }
 func (c *compiler) Compile(src driver.Source) ([]byte, map[string]string, error) {
 	compiling.Lock()
 	defer compiling.Unlock()
-	// See unknownTarget.
+	// See the quirk unknown-target.
 	var node uintptr
 	if c.isaMetadata.Call(uintptr(unsafe.Pointer(native.CString("amdgcn-amd-amdhsa--"+src.Target))), uintptr(unsafe.Pointer(&node))) != 0 {
 		return nil, nil, fmt.Errorf("%w: this hiprtc does not know the target %s", driver.ErrInvalid, src.Target)

@@ -133,7 +133,7 @@ func (d *device) Launch(s driver.Stream, l *driver.Launch) error {
 	if err != nil && native.CodeOf(err) == native.CodeLaunchFailed {
 		var e *driver.Error
 		errors.As(err, &e)
-		e.Kind = driver.ErrTooLarge // see launchFailure
+		e.Kind = driver.ErrTooLarge // see the quirk launch-failure
 	}
 	return err
 }

@@ -4,5 +4,5 @@ package hip
 
 import "runtime"
 
-// See raceExit. A lock taken in init keeps the main goroutine on the main thread for good.
+// See the quirk race-exit. A lock taken in init keeps the main goroutine on the main thread for good.
 func init() { runtime.LockOSThread() }

@@ -74,7 +74,7 @@ var (
 		remedy:  "Allows them: every supported version is free of it.",
 		test:    "callbacks/in order",
 	})
-	noHostFunction = row(quirk{
+	_ = row(quirk{
 		name: "no-host-function", before: v(5, 4), seen: true,
 		library: "There is no hipLaunchHostFunc.",
 		remedy:  "Uses hipStreamAddCallback, through the same trampoline.",
@@ -230,7 +230,7 @@ var (
 		remedy:  "Grows by segments.",
 		test:    "TestCorrections",
 	})
-	mappingSeams = row(quirk{
+	_ = row(quirk{
 		name: "mapping-seams", from: v(6, 2), seen: true,
 		library: "A fill or copy that crosses two mappings is refused.",
 		remedy:  "Cuts it at each seam.",
@@ -266,7 +266,7 @@ var (
 		remedy:  "Looks in libhiprtc first, and has the prelude define the types and AMBI_WARP_SIZE.",
 		test:    "kernels/prelude",
 	})
-	raceExit = row(quirk{
+	_ = row(quirk{
 		name: "race-exit", from: v(6, 3), before: v(6, 4), seen: true,
 		library: "The exit handler crashes on a thread that has used HIP and is not the main one. Go runs it only in -race builds.",
 		remedy:  "In those builds, keeps the main goroutine on the main thread. An os.Exit from another goroutine can still crash.",

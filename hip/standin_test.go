@@ -45,12 +45,14 @@ func roundTrip(t *testing.T, s *gpu.Stream) {
 }
 
 func TestManagedModeFollowsHMM(t *testing.T) {
-	dev, _ := gputest.New(t)
-	want := managed.OnPrefetch
-	if os.Getenv("STANDIN_HMM") == "0" {
-		want = managed.HostOnly
+	for hmm, want := range map[string]managed.Mode{"0": managed.HostOnly, "1": managed.OnPrefetch} {
+		t.Run(hmm, func(t *testing.T) {
+			if inChild(t, "STANDIN_HMM="+hmm) {
+				dev, _ := gputest.New(t)
+				assert.Equal(t, want, managed.ModeOf(dev))
+			}
+		})
 	}
-	assert.Equal(t, want, managed.ModeOf(dev))
 }
 
 func TestHandledFailureLeavesNoLastError(t *testing.T) {
@@ -63,6 +65,20 @@ func TestHandledFailureLeavesNoLastError(t *testing.T) {
 	require.ErrorAs(t, err, &vendor)
 	assert.Equal(t, "hipMalloc", vendor.Call)
 	assert.Zero(t, call("hipPeekAtLastError"))
+}
+
+func TestPrioritiesReachHIP(t *testing.T) {
+	dev, _ := gputest.New(t)
+	for want, options := range map[int32][]gpu.StreamOption{-1: {gpu.HighPriority()}, 0: nil, 1: {gpu.LowPriority()}} {
+		s := must(dev.NewStream(options...))
+		require.NoError(t, s.Native(func(handle gpu.StreamHandle, _ []uintptr) error {
+			var got int32
+			assert.Zero(t, call("hipStreamGetPriority", uintptr(handle), uintptr(unsafe.Pointer(&got))))
+			assert.Equal(t, want, got)
+			return nil
+		}))
+		require.NoError(t, s.Close())
+	}
 }
 
 func TestUnknownTargetIsRefused(t *testing.T) {
@@ -127,7 +143,7 @@ func TestAMissingOptionalSymbol(t *testing.T) {
 	if inChild(t, "LD_LIBRARY_PATH="+libraries()) {
 		dev, s := gputest.New(t, lacking(t, "hipDeviceGetStreamPriorityRange"))
 		assert.False(t, dev.Properties().Capabilities.Priorities)
-		require.NoError(t, must(dev.NewStream(gpu.WithPriority(gpu.High))).Close())
+		require.NoError(t, must(dev.NewStream(gpu.HighPriority())).Close())
 		roundTrip(t, s)
 	}
 }

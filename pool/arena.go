@@ -209,13 +209,14 @@ func (b *Block) free(fences []Fence) error {
 			b.fences = append(b.fences, f)
 		}
 	}
-	if len(b.fences) == 0 && b.size <= recentBytes && !a.tended {
-		a.recent, b.state = b, waiting
-	} else if len(b.fences) == 0 {
-		b.heap.put(b)
-	} else {
+	switch {
+	case len(b.fences) > 0:
 		b.state = waiting
 		a.waiting = append(a.waiting, b)
+	case b.size <= recentBytes && !a.tended:
+		a.recent, b.state = b, waiting
+	default:
+		b.heap.put(b)
 	}
 	tend := a.tended && !a.destroyed
 	a.mu.Unlock()

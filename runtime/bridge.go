@@ -43,13 +43,12 @@ func (s *Stream) prefetch(m ref, toHost bool) error {
 		return err
 	}
 	q, d := s.q, s.q.dev
-	_, err := s.submit([]ref{m}, func() error {
+	return s.submit([]ref{m}, func() error {
 		if !d.movable(&m) || q.capture != nil { // the vendors cannot record it
 			return nil
 		}
 		return d.drv.Prefetch(q.handle, m.addr, m.bytes, toHost)
 	})
-	return err
 }
 
 func advise(m ref, advice driver.Advice) error {

@@ -66,7 +66,7 @@ func (s *Stream) beginCapture(f func(*Stream) error) (*capture, error) {
 	case s.q.capture != nil:
 		err = errorf(ErrCapturing, "captures do not nest")
 	default:
-		q, err = d.createQueue(Normal, c)
+		q, err = d.createQueue(0, c)
 	}
 	if err == nil {
 		if err = d.seen(d.drv.BeginCapture(q.handle)); err != nil {
@@ -93,7 +93,7 @@ func (c *capture) fork(from *queue) (*queue, error) {
 	if !from.dev.info.GraphBranches { // the order of recording satisfies every wait
 		return from, nil
 	}
-	q, err := from.dev.createQueue(Normal, c)
+	q, err := from.dev.createQueue(0, c)
 	if err != nil {
 		return nil, err
 	}

@@ -151,7 +151,7 @@ func Fill[T any](s *Stream, dst Memory[T], value T) error {
 
 func (s *Stream) fill(m ref, pattern []byte) error {
 	q, drv := s.q, s.q.dev.drv
-	_, err := s.submit([]ref{m}, func() error {
+	return s.submit([]ref{m}, func() error {
 		if m.bytes == 0 {
 			return nil
 		}
@@ -180,5 +180,4 @@ func (s *Stream) fill(m ref, pattern []byte) error {
 		}
 		return nil
 	})
-	return err
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/ambi/ambi/internal/layout"
 )
 
-// Uses, as the last argument of Launch, names memory that the kernel reaches through addresses
-// that are stored elsewhere. It is tracked like an argument, and is not passed.
+// Uses names memory that a kernel reaches through addresses that are stored elsewhere. It goes last
+// among the arguments of Launch, and is tracked like them, but not passed.
 type Uses []Region
 
 // Launch queues a call of k, and allocates nothing. Each argument is a number of a fixed size, a

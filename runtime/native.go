@@ -5,13 +5,15 @@ import (
 	"sync"
 )
 
-// Handles are the vendor's own, such as a hipStream_t or a CUcontext. One that is given to ambi
-// must be alive: neither vendor can tell a stale handle from a good one without risking a crash.
-type (
-	StreamHandle  uintptr
-	EventHandle   uintptr
-	ContextHandle uintptr
-)
+// A StreamHandle is a hipStream_t or a cudaStream_t. A handle that is given to ambi must be alive:
+// neither vendor can tell a stale one from a good one without risking a crash.
+type StreamHandle uintptr
+
+// An EventHandle is a hipEvent_t or a cudaEvent_t.
+type EventHandle uintptr
+
+// A ContextHandle is a CUcontext.
+type ContextHandle uintptr
 
 // Native calls f on a thread where the device is current, with the vendor's stream and the address
 // of each of uses, so that f can have a vendor's library queue work on that stream. When f ends,

@@ -50,11 +50,13 @@ func (d *Device) ManagedPool() *Pool {
 // one stays open, with its buffers.
 func (d *Device) SetPool(p *Pool) error {
 	err := errors.Join(d.check(), p.check())
-	if err == nil && p.kind == PinnedMemory {
+	switch {
+	case err != nil:
+	case p.kind == PinnedMemory:
 		err = errorf(ErrInvalid, "a pool of pinned memory goes to SetPinnedPool")
-	} else if err == nil && p.dev != d {
+	case p.dev != d:
 		err = errorf(ErrWrongDevice, "the pool belongs to %v", p.dev)
-	} else if err == nil {
+	default:
 		d.pool.Store(p)
 	}
 	return wrap("set pool", err)
@@ -71,11 +73,13 @@ func (rt *Runtime) PinnedPool() *Pool {
 // SetPinnedPool replaces the default pool of pinned memory. The old one stays open, with its buffers.
 func (rt *Runtime) SetPinnedPool(p *Pool) error {
 	err := p.check()
-	if err == nil && p.kind != PinnedMemory {
+	switch {
+	case err != nil:
+	case p.kind != PinnedMemory:
 		err = errorf(ErrInvalid, "the pool holds %v memory", p.kind)
-	} else if err == nil && p.rt != rt {
+	case p.rt != rt:
 		err = errorf(ErrWrongDevice, "the pool belongs to another runtime")
-	} else if err == nil {
+	default:
 		rt.pinned.Store(p)
 	}
 	return wrap("set pinned pool", err)

@@ -23,7 +23,7 @@ type Properties struct {
 // than for the backend.
 type Capabilities struct {
 	Graphs         bool // Stream.Capture works
-	Priorities     bool // a stream's Priority has an effect
+	Priorities     bool // HighPriority and LowPriority have an effect
 	PageMapping    bool // pools can grow by mapping pages; on HIP they do so only with hip.Config.MapPages
 	ManagedMemory  bool // managed memory can move to the device; otherwise pinned memory stands in
 	PageMigration  bool // and it moves when it is touched, not only on a prefetch

@@ -66,8 +66,8 @@ func (d *Device) newQueue(handle driver.Stream, c queueConfig) *queue {
 	return q
 }
 
-func (d *Device) createQueue(priority Priority, c *capture) (*queue, error) {
-	handle, err := d.drv.NewStream(-int(priority))
+func (d *Device) createQueue(priority int, c *capture) (*queue, error) {
+	handle, err := d.drv.NewStream(priority)
 	if err != nil {
 		return nil, d.seen(err)
 	}

@@ -116,7 +116,7 @@ func (d *Device) borrow(ctx context.Context, f func(*Stream) error) (*queue, err
 		return q, nil
 	}
 	d.mu.Unlock()
-	q, err := d.createQueue(Normal, nil)
+	q, err := d.createQueue(0, nil)
 	if err == nil {
 		q.holding.open.Store(false) // it is not the user's to close
 	}

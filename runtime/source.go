@@ -60,7 +60,7 @@ func (s source) give(call func(driver.Device) error) error {
 		err = d.slowly(func() error { return call(d.drv) })
 	}
 	if d.seen(err) != nil && d.lost() != nil {
-		return nil // the vendor frees all at exit, and the loss has been reported
+		return nil //nolint:nilerr // the vendor frees all at exit, and the loss has been reported
 	}
 	return err
 }

@@ -44,23 +44,17 @@ func newStream(q *queue, role streamRole) *Stream {
 	return s
 }
 
-// A Priority says whose work a device starts first. It is a hint: see [Capabilities].
-type Priority int
-
-// The priorities.
-const (
-	Low Priority = iota - 1
-	Normal
-	High
-)
-
-// A StreamOption changes a new stream.
+// A StreamOption changes a new stream. Of two that set the same thing, the later wins.
 type StreamOption func(*streamConfig)
 
-type streamConfig struct{ priority Priority }
+type streamConfig struct{ priority int } // as the vendors count: lower goes first
 
-// WithPriority sets a stream's priority.
-func WithPriority(p Priority) StreamOption { return func(c *streamConfig) { c.priority = p } }
+// HighPriority asks the device to start this stream's work before that of others. It is a hint: see
+// [Capabilities].
+func HighPriority() StreamOption { return func(c *streamConfig) { c.priority = -1 } }
+
+// LowPriority is the opposite of [HighPriority]. On CUDA, ordinary streams are already the lowest.
+func LowPriority() StreamOption { return func(c *streamConfig) { c.priority = 1 } }
 
 // NewStream returns a stream that the caller must close.
 func (d *Device) NewStream(options ...StreamOption) (*Stream, error) {
@@ -75,9 +69,6 @@ func (d *Device) newStream(options []StreamOption) (*Stream, error) {
 			return nil, errNil("option")
 		}
 		option(&c)
-	}
-	if c.priority < Low || c.priority > High {
-		return nil, errorf(ErrInvalid, "priority %d is not Low, Normal or High", c.priority)
 	}
 	if err := d.enter(); err != nil {
 		return nil, err
@@ -183,7 +174,7 @@ func (s *Stream) fork() (*Stream, error) {
 	var err error
 	if c := s.q.capture; c != nil {
 		q, err = c.fork(s.q)
-	} else if q, err = d.createQueue(Normal, nil); err == nil {
+	} else if q, err = d.createQueue(0, nil); err == nil {
 		if err = q.join(s.q); err != nil {
 			_ = q.close() // it is our own, so this makes no call
 		}

@@ -19,13 +19,14 @@ func (d *Device) reaches(m *ref) error {
 }
 
 // submit queues what call does on a stream that has been checked.
-func (s *Stream) submit(uses []ref, call func() error) (fence, error) {
+func (s *Stream) submit(uses []ref, call func() error) error {
 	for i := range uses {
 		if err := s.q.dev.reaches(&uses[i]); err != nil {
-			return fence{}, err
+			return err
 		}
 	}
-	return s.q.submit(uses, call)
+	_, err := s.q.submit(uses, call)
+	return err
 }
 
 func (q *queue) submit(uses []ref, call func() error) (fence, error) {

@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 		main()
 	}
 	if os.Getenv("AMBI_BACKEND") == "" {
-		os.Setenv("AMBI_BACKEND", "cpu")
+		_ = os.Setenv("AMBI_BACKEND", "cpu") // if that fails, so do the tests
 	}
 	m.Run()
 }

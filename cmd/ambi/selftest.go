@@ -115,7 +115,7 @@ func test(say func(message), names []string) error {
 	}
 	if err != nil {
 		say(message{Result: &result{"open", "fail", err.Error()}})
-		return nil
+		return nil //nolint:nilerr // it is a result, and the worker has done its job
 	}
 	p := rt.Devices()[0].Properties()
 	version := found[slices.IndexFunc(found, func(r gpu.Report) bool { return r.Backend == rt.Backend() })].Version

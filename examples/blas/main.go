@@ -22,7 +22,9 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%v: the product agrees with Go\n", dev)
-	rt.Close()
+	if err := rt.Close(); err != nil {
+		log.Fatal(err)
+	}
 }
 
 func run(ctx context.Context, s *gpu.Stream) error {

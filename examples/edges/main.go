@@ -115,7 +115,7 @@ func detect(ctx context.Context, w io.Writer, s *gpu.Stream, out *image.Gray, in
 			return err
 		}
 		err = s.Launch(kernel, grid, next, picture, int32(size.X), int32(size.Y))
-		picture.Free() // safe, though the kernel has yet to read it
+		err = errors.Join(err, picture.Free()) // safe, though the kernel has yet to read it
 		if picture = next; err != nil {
 			return err
 		}

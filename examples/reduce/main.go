@@ -34,7 +34,9 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%v, with warps of %d: 1 + … + %d = %d\n", dev, dev.Properties().WarpSize, len(values), total)
-	rt.Close()
+	if err := rt.Close(); err != nil {
+		log.Fatal(err)
+	}
 }
 
 func sum(ctx context.Context, s *gpu.Stream, values []int32) (int64, error) {

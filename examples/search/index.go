@@ -103,7 +103,7 @@ func (x *index) nearest(ctx context.Context, s *gpu.Stream, result []uint64, que
 			return err
 		}
 		err = s.Launch(x.least, gpu.Grid{Blocks: gpu.Dim{X: warps}, Threads: gpu.Dim{X: warp}}, fewer, keys, int32(keys.Len()), int32(k))
-		keys.Free()
+		err = errors.Join(err, keys.Free())
 		if keys = fewer; err != nil {
 			return err
 		}

@@ -70,9 +70,9 @@ var managedCases = []Case{
 	{"managed/mode tells the truth", func(t *t) {
 		m := freeing(t, must(managed.Alloc[int32](t.s, 8)))
 		equal(m.Mode(), managed.ModeOf(t.dev))
-		real := m.Mode() != managed.HostOnly
+		moves := m.Mode() != managed.HostOnly
 		place := must(bridge.Driver(t.dev).Locate(address(t.s, m)))
-		equal(place.Kind, map[bool]driver.Kind{true: driver.ManagedMemory, false: driver.PinnedMemory}[real])
+		equal(place.Kind, map[bool]driver.Kind{true: driver.ManagedMemory, false: driver.PinnedMemory}[moves])
 		check(managed.Require(t.dev, m.Mode()))
 		is(managed.Require(t.dev, m.Mode()+1), errors.ErrUnsupported, m.Mode().String())
 	}},

@@ -128,7 +128,7 @@ var poolCases = []Case{
 		equal(t.dev.Pool().Stats().PeakReserved, reserved)
 	}},
 	{"pool/limits", func(t *t) {
-		t.eachGrowth(func(p *gpu.Pool, s *gpu.Stream) {
+		t.eachGrowth(func(_ *gpu.Pool, s *gpu.Stream) {
 			check(alloc[byte](t, s, 64*mib).Free())
 			b := alloc[byte](t, s, 96*mib)
 			var e *pool.OutOfMemoryError
@@ -140,7 +140,7 @@ var poolCases = []Case{
 		}, pool.Limit(128*mib))
 	}},
 	{"pool/small buffers do not pin a huge block", func(t *t) {
-		t.eachGrowth(func(p *gpu.Pool, s *gpu.Stream) {
+		t.eachGrowth(func(_ *gpu.Pool, s *gpu.Stream) {
 			for range 3 {
 				check(alloc[byte](t, s, 260*mib).Free())
 				alloc[byte](t, s, 4096)

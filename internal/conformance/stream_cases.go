@@ -118,13 +118,13 @@ var streamCases = []Case{
 	}},
 	{"streams/priorities", func(t *t) {
 		b := upload(t, t.s, ramp(8, 0))
-		for _, p := range []gpu.Priority{gpu.Low, gpu.Normal, gpu.High} {
-			s := closing(t, must(t.dev.NewStream(gpu.WithPriority(p))))
+		for _, options := range [][]gpu.StreamOption{{gpu.LowPriority()}, nil, {gpu.HighPriority()}} {
+			s := closing(t, must(t.dev.NewStream(options...)))
 			check(t.add(s, b, b, 1))
 			t.sync(s)
 		}
 		same(download(t, t.s, b), ramp(8, 3))
-		is(errOf(t.dev.NewStream(gpu.WithPriority(5))), gpu.ErrInvalid)
+		is(errOf(t.dev.NewStream(nil)), gpu.ErrInvalid)
 	}},
 	{"streams/do lends one", func(t *t) {
 		calls, out := t.watch(t.dev), pinned[int32](t, t.s, 8)

@@ -11,14 +11,20 @@ import (
 	"unsafe"
 )
 
-// Handles are the vendor's own. The zero Stream is the null stream.
-type (
-	Stream   uintptr
-	Event    uintptr
-	Graph    uintptr
-	Module   uintptr
-	Function uintptr
-)
+// A Stream is the vendor's own handle. The zero Stream is the null stream.
+type Stream uintptr
+
+// An Event is the vendor's own handle.
+type Event uintptr
+
+// A Graph is the vendor's handle of an executable graph.
+type Graph uintptr
+
+// A Module is the vendor's own handle.
+type Module uintptr
+
+// A Function is the vendor's handle of a kernel.
+type Function uintptr
 
 // A Kind says where memory lives.
 type Kind int

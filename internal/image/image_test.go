@@ -46,7 +46,7 @@ func fatBinary(kind uint16, body []byte) []byte {
 	le.PutUint16(b[16:], kind)
 	le.PutUint32(b[20:], 64)
 	le.PutUint64(b[24:], uint64(len(body)))
-	return append(b, body...)
+	return slices.Concat(b, body)
 }
 
 const ptx = "\ufeff// a } comment\r\n.version 8.0\r\n.target sm_80\r\n" +

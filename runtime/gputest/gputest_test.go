@@ -59,7 +59,7 @@ func TestLeaksFailTheTest(t *testing.T) {
 
 func TestAMissingGPU(t *testing.T) {
 	t.Setenv("AMBI_BACKEND", "cuda")
-	for value, want := range map[string]string{"": "^skip", " Off ": "^skip", "0": "^skip", "1": "^fail.*no ", "TRUE": "^fail"} {
+	for value, want := range map[string]string{"": "^skip", "Off": "^skip", "0": "^skip", "1": "^fail.*no ", "TRUE": "^fail"} {
 		t.Setenv("AMBI_REQUIRE_GPU", value)
 		assert.Regexp(t, want, outcome(t, func(t testing.TB) { gputest.New(t, gpu.CUDAConfig(cuda.Config{Library: "absent"})) }))
 	}

@@ -72,3 +72,10 @@ install_cuda() {
   once "$cache/cuda-$1" from_conda "cuda-$1" "cuda-version=$1" cuda-cudart cuda-cudart-dev \
     cuda-nvrtc cuda-nvrtc-dev cuda-driver-dev cuda-nvcc-dev_linux-64
 }
+
+# with_cuda_sdk gives cgo the header and the stub library that gorgonia.org/cu needs to build.
+with_cuda_sdk() {
+  local sdk=$cache/cuda-12.1/targets/x86_64-linux
+  install_cuda 12.1
+  export CGO_ENABLED=1 CGO_CFLAGS="-I$sdk/include -w" CGO_LDFLAGS="-L$sdk/lib/stubs"
+}

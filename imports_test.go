@@ -1,0 +1,34 @@
+package ambi_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/ambi/ambi/"
+
+func TestImportsRunOneWay(t *testing.T) {
+	const purego = "github.com/ebitengine/purego"
+	backend := []string{"internal/driver", "internal/native", "internal/sys", purego}
+	for pkg, allowed := range map[string][]string{
+		"internal/driver": nil,
+		"pool":            {"internal/driver"},
+		"internal/native": {"internal/driver", "internal/sys", purego},
+		"hip":             backend,
+		"cuda":            backend,
+		"runtime":         {"internal/", "pool", "hip", "cuda", purego},
+		"managed":         {"internal/", "pool", "hip", "cuda", "runtime", purego},
+		"runtime/gputest": {"internal/", "pool", "hip", "cuda", "runtime", purego},
+	} {
+		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{if and .DepOnly (not .Standard)}}{{.ImportPath}}{{end}}", "./"+pkg).Output()
+		require.NoError(t, err)
+		for _, dep := range strings.Fields(strings.ReplaceAll(string(out), module, "")) {
+			assert.True(t, slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(dep, prefix) }), "%s imports %s", pkg, dep)
+		}
+	}
+}

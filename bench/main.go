@@ -30,7 +30,7 @@ var files embed.FS
 
 func main() {
 	gorgonia := flag.String("gorgonia", "", "the `program` that bench/gorgonia builds")
-	rounds := flag.Int("rounds", 3, "how often ambi, C and gorgonia take turns")
+	rounds := flag.Int("rounds", 5, "how often ambi, C and gorgonia take turns")
 	held := flag.Bool("held", true, "replay the traces too")
 	only := flag.String("only", "", "print only ambi's raw figures: speed, held, compile or compile-cached")
 	flag.Parse()

@@ -131,7 +131,7 @@ func (m *meter) launches() {
 	grid := func(threads int) gpu.Grid { return gpu.Grid{Blocks: gpu.Dim{X: 1}, Threads: gpu.Dim{X: threads}} }
 	launch := func(s *gpu.Stream) { check(s.Launch(nop, grid(32), a, a, float32(1), int32(1))) }
 	m.time(warmUp, 500, func() { launch(m.s) })
-	m.print("launch", m.time(9, 500, func() { launch(m.s) }))
+	m.print("launch", m.time(201, 500, func() { launch(m.s) }))
 	m.print("launch-garbage", testing.AllocsPerRun(1000, func() { launch(m.s) }))
 	m.print("launch+sync", m.time(9, 500, func() { launch(m.s); m.sync() }))
 	m.print("callback+sync", m.time(9, 200, func() { check(m.s.Callback(func(*gpu.Stream, error) {})); m.sync() }))

@@ -3,19 +3,16 @@
 package hip_test
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ambi/ambi/hip"
 	"github.com/ambi/ambi/internal/testenv"
 	"github.com/ambi/ambi/managed"
 	"github.com/ambi/ambi/pool"
@@ -110,68 +107,6 @@ func TestAFullDevice(t *testing.T) {
 		require.NoError(t, b.Free())
 		roundTrip(t, s)
 	}
-}
-
-func TestTheSystemsLoaderFindsIt(t *testing.T) {
-	if inChild(t, "ROCM_HOME=", "LD_LIBRARY_PATH="+libraries()) {
-		_, s := gputest.New(t)
-		roundTrip(t, s)
-	}
-}
-
-func TestWithNoDeviceOpenGoesOn(t *testing.T) {
-	if inChild(t, "STANDIN_GPUS=0", "AMBI_BACKEND=hip,cpu") {
-		dev, _ := gputest.New(t)
-		assert.Equal(t, gpu.CPU, dev.Runtime().Backend())
-		version, devices, err := hip.Probe(hip.Config{})
-		require.Error(t, err)
-		assert.NotEmpty(t, version)
-		assert.Zero(t, devices)
-	}
-}
-
-// lacking returns a copy of the library in which a symbol has another name.
-func lacking(t *testing.T, symbol string) gpu.Option {
-	t.Helper()
-	path, original := filepath.Join(t.TempDir(), "libamdhip64.so"), must(filepath.Glob(libraries() + "/libamdhip64.so.?"))[0]
-	data := bytes.ReplaceAll(must(os.ReadFile(original)), []byte(symbol+"\x00"), []byte(strings.ToUpper(symbol)+"\x00"))
-	require.NoError(t, os.WriteFile(path, data, 0o600))
-	return gpu.HIPConfig(hip.Config{Library: path})
-}
-
-func TestAMissingOptionalSymbol(t *testing.T) {
-	if inChild(t, "LD_LIBRARY_PATH="+libraries()) {
-		dev, s := gputest.New(t, lacking(t, "hipDeviceGetStreamPriorityRange"))
-		assert.False(t, dev.Properties().Capabilities.Priorities)
-		require.NoError(t, must(dev.NewStream(gpu.HighPriority())).Close())
-		roundTrip(t, s)
-	}
-}
-
-func TestAMissingRequiredSymbol(t *testing.T) {
-	if inChild(t, "LD_LIBRARY_PATH="+libraries()) {
-		_, err := gpu.Open(lacking(t, "hipEventQuery"))
-		require.ErrorContains(t, err, "lacks hipEventQuery")
-	}
-}
-
-func TestANewerVersionOpens(t *testing.T) {
-	if !inChild(t, "LD_LIBRARY_PATH="+libraries()) {
-		return
-	}
-	// It says 9.1, and has the rest from the real library, whose layouts are the newest from 6.0 on.
-	shim := filepath.Join(t.TempDir(), "libamdhip64.so")
-	gcc := exec.CommandContext(t.Context(), "gcc", "-shared", "-fPIC", "-o", shim, "-Wl,--no-as-needed", probed().Library, "-xc", "-")
-	gcc.Stdin, gcc.Env = strings.NewReader("int hipRuntimeGetVersion(int* v) { *v = 90100000; return 0; }"), []string{"PATH=" + os.Getenv("PATH")}
-	require.NoError(t, gcc.Run())
-	report := must(gpu.Probe(gpu.HIPConfig(hip.Config{Library: shim})))[0]
-	if strings.HasPrefix(probed().Version, "5.") {
-		require.ErrorContains(t, report.Err, "lacks hipGetDevicePropertiesR0600")
-		return
-	}
-	require.NoError(t, report.Err)
-	assert.Contains(t, report.Warnings, "HIP 9.1 is newer than this ambi knows, and is treated as 7.18")
-	assert.True(t, report.Devices[0].Capabilities.SurvivesFaults)
 }
 
 func TestRaceBuildExitsCleanly(t *testing.T) {

@@ -27,10 +27,10 @@ func check(err error) {
 
 func must[T any](v T, err error) T { check(err); return v }
 
-func row(name string, n int, f func()) {
+func row(name string, runs, n int, f func()) {
 	var times []float64
 	f()
-	for range 9 {
+	for range runs {
 		check(cu.Synchronize())
 		start := time.Now()
 		for range n {
@@ -40,7 +40,7 @@ func row(name string, n int, f func()) {
 	}
 	check(cu.Synchronize())
 	slices.Sort(times)
-	fmt.Println(name, times[4])
+	fmt.Println(name, times[runs/2])
 }
 
 func main() {
@@ -54,14 +54,14 @@ func main() {
 		var c, n uint64 // it reads eight bytes of every argument
 		check(nop.Launch(1, 1, 1, 32, 1, 1, 0, s, []unsafe.Pointer{unsafe.Pointer(&a), unsafe.Pointer(&a), unsafe.Pointer(&c), unsafe.Pointer(&n)}))
 	}
-	row("alloc", 100, func() { check(cu.MemFree(must(cu.MemAlloc(1 << 20)))) }) // it has no pool
-	for range 50_000 { // a warm-up
+	row("alloc", 9, 100, func() { check(cu.MemFree(must(cu.MemAlloc(1 << 20)))) }) // it has no pool
+	for range 50_000 {                                                             // a warm-up
 		launch()
 	}
-	row("launch", 500, launch)
+	row("launch", 201, 500, launch)
 	fmt.Println("launch-garbage", testing.AllocsPerRun(1000, launch))
-	row("launch+sync", 500, func() { launch(); check(s.Synchronize()) })
+	row("launch+sync", 9, 500, func() { launch(); check(s.Synchronize()) })
 	host := unsafe.Pointer(&slices.Repeat([]byte{1}, size)[0])
-	row(fmt.Sprint("upload/", size), 1, func() { check(cu.MemcpyHtoD(a, host, size)) })
-	row(fmt.Sprint("download/", size), 1, func() { check(cu.MemcpyDtoH(host, a, size)) })
+	row(fmt.Sprint("upload/", size), 9, 1, func() { check(cu.MemcpyHtoD(a, host, size)) })
+	row(fmt.Sprint("download/", size), 9, 1, func() { check(cu.MemcpyDtoH(host, a, size)) })
 }

@@ -57,7 +57,7 @@ int main() {
   CK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
   printf("alloc %f\n", median_ns(9, 10000, [&] { void *p; CK(cudaMallocAsync(&p, 1 << 20, s)); CK(cudaFreeAsync(p, s)); }));
   median_ns(100, 500, launch); // a warm-up
-  printf("launch %f\n", median_ns(9, 500, launch));
+  printf("launch %f\n", median_ns(201, 500, launch));
   printf("launch+sync %f\n", median_ns(9, 500, [&] { launch(); sync(); }));
   printf("callback+sync %f\n", median_ns(9, 200, [&] { CK(cudaLaunchHostFunc(s, noop, 0)); sync(); }));
 

@@ -1,0 +1,98 @@
+package docs_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ambi/ambi/hip"
+	"github.com/ambi/ambi/internal/conformance"
+)
+
+var update = flag.Bool("update", false, "redraw the tables and the chart")
+
+func keep(t *testing.T, path, want string) {
+	t.Helper()
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(want), 0o666))
+	}
+	assert.Equal(t, want, read(t, path), "run go test ./docs -update")
+}
+
+// keepTable replaces the table that follows a page's marker.
+func keepTable(t *testing.T, page string, rows [][]string) {
+	t.Helper()
+	const marker = "<!-- drawn by go test ./docs -update -->\n"
+	before, after, found := strings.Cut(read(t, page), marker)
+	require.True(t, found)
+	table := ""
+	for _, row := range slices.Insert(rows, 1, slices.Repeat([]string{"---"}, len(rows[0]))) {
+		table += "| " + strings.Join(row, " | ") + " |\n"
+	}
+	keep(t, page, before+marker+table+regexp.MustCompile(`^(\|.*\n)*`).ReplaceAllString(after, ""))
+}
+
+func TestQuirkTable(t *testing.T) {
+	var tests string
+	for _, path := range append(glob(t, "../hip/*_test.go"), glob(t, "../runtime/*_test.go")...) {
+		tests += read(t, path)
+	}
+	rows := [][]string{{"Quirk", "HIP", "What the library does", "What ambi does", "Known from", "Test"}}
+	for _, q := range hip.Quirks() {
+		isCase := slices.ContainsFunc(conformance.Cases(), func(c conformance.Case) bool { return c.Name == q.Test })
+		assert.True(t, isCase || strings.Contains(tests, "func "+q.Test+"("), "there is no test %q", q.Test)
+		rows = append(rows, []string{q.Name, q.Versions, q.Library, q.Remedy, map[bool]string{true: "run", false: "read"}[q.Seen], q.Test})
+	}
+	keepTable(t, "quirks.md", rows)
+}
+
+// results returns the table of bench/results.txt that has the given first cell.
+func results(t *testing.T, heading string) (rows [][]string) {
+	t.Helper()
+	_, text, found := strings.Cut(read(t, "../bench/results.txt"), "\n\n"+heading)
+	require.True(t, found)
+	text, _, _ = strings.Cut(heading+text, "\n\n")
+	for line := range strings.SplitSeq(text, "\n") {
+		rows = append(rows, regexp.MustCompile(`  +`).Split(line, -1))
+	}
+	return rows
+}
+
+func TestSpeedTable(t *testing.T) { keepTable(t, "performance.md", results(t, "Operation")) }
+
+func TestMemoryChart(t *testing.T) {
+	const left, top, perUnit, bar = 130, 50, 320, 11
+	series := []struct{ column, label, colour string }{
+		{"Mapped", "ambi, pages", "#0b5cad"}, {"Segments", "ambi, segments", "#6db3f2"}, {"CuPy", "CuPy", "#666"},
+		{"PyTorch", "PyTorch", "#d95f02"}, {"PyTorch expandable", "PyTorch, expandable", "#f5b87f"},
+	}
+	rows, y := results(t, "Memory held"), top
+	var body strings.Builder
+	body.WriteString("<text x='10' y='18' font-size='13'>Peak memory held, over peak memory in use; bars start at 1</text>\n")
+	for i, s := range series {
+		fmt.Fprintf(&body, "<rect x='%d' y='28' width='10' height='10' fill='%s'/><text x='%d' y='37'>%s</text>\n", left+i*115, s.colour, left+i*115+14, s.label)
+	}
+	for _, row := range rows[1:] {
+		fmt.Fprintf(&body, "<text x='10' y='%d' font-size='13'>%s</text>\n", y+3*bar, row[0])
+		for _, s := range series {
+			cell := row[slices.Index(rows[0], s.column)]
+			ratio, err := strconv.ParseFloat(cell, 64)
+			require.NoError(t, err)
+			width := min(int((ratio-1)*perUnit)+1, 580)
+			fmt.Fprintf(&body, "<rect x='%d' y='%d' width='%d' height='%d' fill='%s'/><text x='%d' y='%d'>%s</text>\n",
+				left, y, width, bar-1, s.colour, left+width+4, y+bar-2, cell)
+			y += bar
+		}
+		y += bar
+	}
+	keep(t, "memory-held.svg", fmt.Sprintf("<svg xmlns='http://www.w3.org/2000/svg' width='760' height='%d' font-family='sans-serif' font-size='10'>\n"+
+		"<rect width='100%%' height='100%%' fill='white'/>\n%s</svg>\n", y, &body))
+}

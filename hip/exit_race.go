@@ -1,8 +1,20 @@
-//go:build race
+//go:build race && linux
 
 package hip
 
-import "runtime"
+import (
+	"sync"
 
-// See the quirk race-exit. A lock taken in init keeps the main goroutine on the main thread for good.
-func init() { runtime.LockOSThread() }
+	"github.com/ebitengine/purego"
+)
+
+// skipExitHandlers absorbs the quirk race-exit. C runs its exit handlers last to first, and passes
+// the status to one from on_exit. So _exit, added after HIP has started, ends the process before
+// HIP's handler runs, which is how every Go build without -race ends.
+var skipExitHandlers = sync.OnceFunc(func() {
+	onExit, _ := purego.Dlsym(purego.RTLD_DEFAULT, "on_exit") // only glibc has it, and HIP needs glibc
+	exit, _ := purego.Dlsym(purego.RTLD_DEFAULT, "_exit")
+	if onExit != 0 && exit != 0 {
+		purego.SyscallN(onExit, exit, 0)
+	}
+})

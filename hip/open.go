@@ -96,6 +96,7 @@ func (vendor) Open(c driver.Config) (devices []driver.Device, report driver.Repo
 	report.Quirks, report.Warnings = l.activeQuirks(), l.warnings()
 
 	count, err := l.Int(&l.GetDeviceCount)
+	skipExitHandlers()
 	if err != nil {
 		return nil, report, fmt.Errorf("%s (%w)", diagnose(""), err)
 	} else if count == 0 {

@@ -268,8 +268,8 @@ var (
 	})
 	_ = row(quirk{
 		name: "race-exit", from: v(6, 3), before: v(6, 4), seen: true,
-		library: "The exit handler crashes on a thread that has used HIP and is not the main one. Go runs it only in -race builds.",
-		remedy:  "In those builds, keeps the main goroutine on the main thread. An os.Exit from another goroutine can still crash.",
+		library: "The exit handler crashes on a thread that has used HIP and is not the one that started it. Go runs it only in -race builds.",
+		remedy:  "Has those builds end as others do, without the exit handlers that C has by then, on every version.",
 		test:    "TestRaceBuildExitsCleanly",
 	})
 )

@@ -54,7 +54,7 @@ func Parse(path string, data []byte) (*Trace, error) {
 		for i := range row {
 			row[i] = strings.TrimSpace(row[i])
 		}
-		if text := strings.Join(row, ","); text == "" || len(t.ops) == 0 && strings.EqualFold(text, "op,id,bytes") {
+		if text := strings.Join(row, ","); strings.Trim(text, ",") == "" || len(t.ops) == 0 && strings.EqualFold(text, "op,id,bytes") {
 			continue
 		}
 		o, err := t.parseRow(row, live)

@@ -5,19 +5,28 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"runtime"
 	"sync"
 
 	gpu "github.com/ambi/ambi/runtime"
 )
 
+// The thread that exits has used HIP, and is not the one that started it.
+func init() { runtime.LockOSThread() }
+
 func main() {
 	ctx := context.Background()
+	var wg sync.WaitGroup
+	wg.Go(func() { _, _ = gpu.Probe() })
+	wg.Wait()
 	rt, err := gpu.Open()
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer rt.Close()
-	var wg sync.WaitGroup
+	if _, err := rt.Devices()[0].Compile(ctx, "__global__ void nop() {}"); err != nil {
+		log.Fatal(err)
+	}
 	for i := range int32(8) {
 		wg.Go(func() {
 			back := []int32{-1}

@@ -16,9 +16,9 @@ import (
 // share of the time waited so far, which bounds both the delay and the number of polls.
 const (
 	spinTime   = 120 * time.Microsecond
-	sleepShare = 12
+	sleepShare = 10
 	leastSleep = 10 * time.Microsecond
-	mostSleep  = 5 * time.Millisecond
+	mostSleep  = 8 * time.Millisecond
 )
 
 // spinners counts the process's spinning waits. Each holds a thread.

@@ -18,25 +18,22 @@ const (
 func (h handle) memory() Kind { return Kind(h.tag & tagKind) }
 
 // ref gives no stream once the memory is freed, as the resource may by then be another's.
-func (h handle) ref() (m ref) {
-	h.unpack(&m)
-	return m
-}
-
-// unpack is ref in place, which spares a launch a slow copy. m is zero.
-func (h handle) unpack(m *ref) {
-	m.generation, m.addr, m.bytes, m.kind, m.view = generationOf(h.tag), h.addr, h.bytes, uint8(h.memory()), h.tag&tagView != 0
+func (h handle) ref() ref {
+	m := ref{generation: generationOf(h.tag), addr: h.addr, bytes: h.bytes, kind: uint8(h.memory()), view: h.tag&tagView != 0}
 	if h.res == nil {
-		return
+		return m
 	}
 	m.stream = h.res.stream.Load()
-	if h.tag&tagEmpty == 0 {
+	if !h.empty() {
 		m.res = h.res
 	}
 	if m.stale() {
 		m.stream = nil
 	}
+	return m
 }
+
+func (h handle) empty() bool { return h.res == nil || h.tag&tagEmpty != 0 }
 
 // handle is for memory that is not a pool's.
 func (m ref) handle() handle {

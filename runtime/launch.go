@@ -3,13 +3,9 @@ package runtime
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"sync"
-	"sync/atomic"
-	"unsafe"
 
 	"github.com/ambi/ambi/internal/driver"
-	"github.com/ambi/ambi/internal/layout"
 )
 
 // Uses names memory that a kernel reaches through addresses that are stored elsewhere. It goes last
@@ -27,7 +23,7 @@ func (s *Stream) Launch(k *Kernel, g Grid, args ...any) error {
 	f := frames.Get().(*frame)
 	err := s.launch(f, k, &g, args)
 	clear(f.uses)
-	f.uses, f.from = f.uses[:0], f.from[:0]
+	f.uses = f.uses[:0]
 	frames.Put(f)
 	if err != nil {
 		return wrap("launch "+k.Name(), err)
@@ -39,8 +35,14 @@ func (s *Stream) Launch(k *Kernel, g Grid, args ...any) error {
 type frame struct {
 	driver.Launch
 	words []uint64
-	uses  []ref // the memory among the arguments
-	from  []int // the argument that each use came from
+	uses  []use
+	refs  []ref
+}
+
+// A use is memory among the arguments. It is not empty.
+type use struct {
+	handle
+	argument int
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
@@ -62,130 +64,88 @@ func (s *Stream) launch(f *frame, k *Kernel, g *Grid, args []any) error {
 	if err := f.pack(k, args); err != nil {
 		return err
 	}
-	if q.capture != nil { // a graph keeps the module; otherwise its Close waits for every queue
-		f.uses, f.from = append(f.uses, k.module.self), append(f.from, -1)
+	if f.acquireAtHome(q) {
+		return f.queueAtHome(q, k)
+	}
+	return f.queue(q, k)
+}
+
+// acquireAtHome counts a use of all the memory, or of none. It succeeds if q is the first queue
+// that each was used on, as is usual: the rest of what submit.go does was then done before.
+func (f *frame) acquireAtHome(q *queue) bool {
+	if q.capture != nil {
+		return false
 	}
 	for i := range f.uses {
-		if err := d.reaches(&f.uses[i]); err != nil {
-			return argumentError(f.from[i], err)
+		h := &f.uses[i].handle
+		state := h.res.state.Load()
+		counted := state&^useMask == generationOf(h.tag) && h.res.state.CompareAndSwap(state, state+1)
+		if !counted || !h.res.atHome(q) {
+			if counted {
+				i++
+			}
+			f.release(i)
+			return false
 		}
 	}
-	if i, err := q.acquire(f.uses); errors.Is(err, ErrFreed) && f.from[i] < 0 {
-		return errModuleClosed
-	} else if err != nil {
-		return argumentError(f.from[i], err)
+	return true
+}
+
+func (f *frame) release(n int) {
+	for i := range n {
+		f.uses[i].res.release()
 	}
-	defer releaseAll(f.uses)
-	_, err := q.enqueue(f.uses, func() error {
-		if k.module.self.stale() {
-			return errModuleClosed
-		} else if f.Blocks[0] == 0 {
-			return nil
+}
+
+// queueAtHome is queue with every layer taken out, since each runs cold after the vendor's call.
+func (f *frame) queueAtHome(q *queue, k *Kernel) error {
+	q.mu.Lock()
+	err := q.readyLocked()
+	if err == nil {
+		err = q.dev.seen(f.call(q, k))
+		seq := q.issued.Add(1)
+		for i := range f.uses {
+			f.uses[i].res.homeSeq.Store(seq)
 		}
-		return d.drv.Launch(q.handle, &f.Launch)
-	})
+	}
+	q.mu.Unlock()
+	f.release(len(f.uses))
 	return err
 }
 
+func (f *frame) queue(q *queue, k *Kernel) error {
+	defer func() { clear(f.refs); f.refs = f.refs[:0] }()
+	for _, u := range f.uses {
+		f.refs = append(f.refs, u.ref())
+		if err := q.dev.reaches(&f.refs[len(f.refs)-1]); err != nil {
+			return argumentError(u.argument, err)
+		}
+	}
+	if q.capture != nil { // a graph keeps the module; otherwise its Close waits for every queue
+		f.refs = append(f.refs, k.module.self)
+	}
+	switch i, err := q.acquire(f.refs); {
+	case err == nil:
+	case i < len(f.uses):
+		return argumentError(f.uses[i].argument, err)
+	case errors.Is(err, ErrFreed):
+		return errModuleClosed
+	default:
+		return err
+	}
+	defer releaseAll(f.refs)
+	_, err := q.enqueue(f.refs, func() error { return f.call(q, k) })
+	return err
+}
+
+// call runs under the queue's lock.
+func (f *frame) call(q *queue, k *Kernel) error {
+	if k.module.self.stale() {
+		return errModuleClosed
+	} else if f.Blocks[0] == 0 {
+		return nil
+	}
+	return q.dev.drv.Launch(q.handle, &f.Launch)
+}
+
 func argumentError(i int, err error) error { return fmt.Errorf("argument %d: %w", i+1, err) }
-
-// An eface is how Go stores an interface. Reading one directly is what keeps its value from
-// escaping. Its data points to the value for every type that layout accepts, since none of them is
-// a bare pointer.
-type eface struct{ typ, data unsafe.Pointer }
-
-func (f *frame) pack(k *Kernel, args []any) error {
-	var indirect Uses
-	if n := len(args) - 1; n >= 0 {
-		if last, ok := args[n].(Uses); ok {
-			indirect, args = last, args[:n]
-		}
-	}
-	if len(args) != len(k.params) {
-		return errorf(ErrInvalid, "%d arguments, and the kernel takes %d", len(args), len(k.params))
-	}
-	f.Kernel = k.handle
-	if len(f.words) <= k.argWords {
-		f.words = make([]uint64, k.argWords+1)
-	}
-	clear(f.words[:k.argWords])
-	f.Args, f.Spans = f.Args[:0], f.Spans[:0]
-	for i := range args {
-		p, arg := &k.params[i], (*eface)(unsafe.Pointer(&args[i]))
-		l := p.known(uintptr(arg.typ))
-		if l == nil {
-			var err error
-			if l, err = p.learn(uintptr(arg.typ), reflect.TypeOf(args[i])); err != nil {
-				return argumentError(i, err)
-			}
-		}
-		to := unsafe.Pointer(&f.words[p.word])
-		f.Args = append(f.Args, to)
-		for j := range l.Parts {
-			part := &l.Parts[j]
-			switch to, from := unsafe.Add(to, part.C), unsafe.Add(arg.data, part.Go); {
-			case part.Pointer != nil:
-				if h := *(*handle)(from); h.res != nil && h.tag&tagEmpty == 0 {
-					*(*uintptr)(to) = h.addr
-					f.Spans = append(f.Spans, driver.Span{Addr: h.addr, Bytes: h.bytes})
-					f.use(h, i)
-				}
-			case part.Size == 4:
-				*(*[4]byte)(to) = *(*[4]byte)(from)
-			default:
-				copy(unsafe.Slice((*byte)(to), part.Size), unsafe.Slice((*byte)(from), part.Size))
-			}
-		}
-	}
-	for _, m := range indirect {
-		f.use(handleOf(m), len(args))
-	}
-	return nil
-}
-
-func (f *frame) use(h handle, argument int) {
-	f.uses, f.from = append(f.uses, ref{}), append(f.from, argument)
-	h.unpack(&f.uses[len(f.uses)-1])
-}
-
-// A param is a kernel's parameter, with the Go types that have been found to suit it.
-type param struct {
-	driver.Param
-	word  int // where it is in a frame
-	types atomic.Pointer[suitedType]
-}
-
-type suitedType struct {
-	typ    uintptr // Go never frees a type
-	layout *layout.Layout
-	next   *suitedType
-}
-
-func (p *param) known(typ uintptr) *layout.Layout {
-	for t := p.types.Load(); t != nil; t = t.next {
-		if t.typ == typ {
-			return t.layout
-		}
-	}
-	return nil
-}
-
-func (p *param) learn(typ uintptr, t reflect.Type) (l *layout.Layout, err error) {
-	l, name, pointer := &layout.Layout{Size: layout.PointerBytes}, "nil", true
-	if t != nil {
-		if l, err = layout.Of(t, func(t reflect.Type) bool { return t == reflect.TypeFor[handle]() }); err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
-		}
-		name, pointer = "a "+t.String(), l.IsPointer()
-	}
-	switch {
-	case p.Class == driver.Pointer && !pointer:
-		return nil, errorf(ErrInvalid, "it is %s, and the kernel takes a pointer: pass a buffer", name)
-	case p.Class == driver.Value && (t == nil || pointer && t.Implements(reflect.TypeFor[Region]())):
-		return nil, errorf(ErrInvalid, "it is %s, and the kernel takes a value of %d bytes", name, p.Size)
-	case l.Size != p.Size:
-		return nil, errorf(ErrInvalid, "it is %s of %d bytes, and the kernel takes %d bytes", name, l.Size, p.Size)
-	}
-	p.types.Store(&suitedType{typ, l, p.types.Load()}) // one that a race loses is learnt again
-	return l, nil
-}

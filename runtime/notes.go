@@ -29,6 +29,12 @@ func (r *resource) note(q *queue, seq uint64) {
 	r.notes = append(slices.DeleteFunc(r.notes, passed), fence{Timeline: q, Seq: seq})
 }
 
+// atHome reports whether q was the first to use the memory, and needs nothing more to use it again.
+// A copy can be the first use from another device, which a kernel there could not repeat.
+func (r *resource) atHome(q *queue) bool {
+	return r.home.Load() == q && r.stream.Load().q.dev == q.dev && (!r.debug.on || r.debug.poisoned.Load())
+}
+
 // allNotes returns the last use on each queue. The caller has r.mu, or the resource to itself.
 func (r *resource) allNotes() []fence {
 	notes := slices.Clone(r.notes)

@@ -79,20 +79,26 @@ func (d *Device) createQueue(priority int, c *capture) (*queue, error) {
 func (q *queue) enqueue(uses []ref, call func() error) (fence, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.closed.Load() {
-		return fence{}, errStreamClosed
-	}
-	if err := q.dev.down.Load(); err != nil {
-		return fence{}, *err
-	}
-	if want := q.wanted.Load(); want > q.marked && !q.Passed(want) {
-		if err := q.markLocked(); err != nil {
-			return fence{}, err
-		}
+	if err := q.readyLocked(); err != nil {
+		return fence{}, err
 	}
 	err := q.dev.seen(call())
 	// A call that fails may have queued a part.
 	return q.countLocked(uses), err
+}
+
+// readyLocked comes before each operation, and records any mark that is due.
+func (q *queue) readyLocked() error {
+	if q.closed.Load() {
+		return errStreamClosed
+	}
+	if err := q.dev.down.Load(); err != nil {
+		return *err
+	}
+	if want := q.wanted.Load(); want > q.marked && !q.Passed(want) {
+		return q.markLocked()
+	}
+	return nil
 }
 
 func (q *queue) countLocked(uses []ref) fence {

@@ -56,7 +56,7 @@ func (q *queue) acquire(uses []ref) (failed int, err error) {
 
 func (q *queue) prepare(m *ref) error {
 	r := m.res
-	if r == nil || r.home.Load() == q && q.capture == nil && !r.debug.on { // it has been prepared before
+	if r == nil {
 		return nil
 	}
 	if c := q.capture; c != nil && c != r.capture {

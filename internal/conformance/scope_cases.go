@@ -66,8 +66,10 @@ var peerCases = []Case{
 	{"peers/the wrong device is an error", func(t *t) {
 		s := t.stream(t.second())
 		mine, theirs := upload(t, t.s, ramp(8, 0)), upload(t, s, ramp(8, 0))
+		copied := alloc[int32](t, t.s, 8) // its first use is on the other device
+		check(gpu.Copy(s, copied, theirs))
 		for _, err := range []error{
-			t.add(s, mine, mine, 1), gpu.Fill(s, mine, 1), gpu.Download(t.ctx, s, ramp(8, 0), mine),
+			t.add(s, copied, copied, 1), t.add(s, mine, mine, 1), gpu.Fill(s, mine, 1), gpu.Download(t.ctx, s, ramp(8, 0), mine),
 			s.Launch(t.kernel(t.dev, "add"), one, theirs, theirs, int32(1), int32(1)),
 			errOf(gpu.Alloc[byte](s.WithPool(t.dev.Pool()), 1)), s.Device().SetPool(t.dev.Pool()),
 		} {

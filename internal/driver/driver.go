@@ -107,7 +107,7 @@ type Launch struct {
 	Kernel Function
 	Args   []unsafe.Pointer // one for each parameter, into heap memory
 	Spans  []Span           // the pointers among the arguments, in order
-	Words  [11]uintptr      // for the backend's own use
+	Words  [12]uintptr      // for the backend's own use
 }
 
 // A GoSymbol is the CPU device's version of a kernel or of a global.

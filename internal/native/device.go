@@ -35,9 +35,12 @@ func (d *Device) Info() driver.Info { return d.info }
 
 func (d *Device) Close(bool) error { return nil }
 
+// Words are the arguments of a call, and room for the function's address.
+type Words = [12]uintptr
+
 // A frame is heap memory for the arguments and the result of a call.
 type frame struct {
-	args [11]uintptr
+	args Words
 	word uintptr
 }
 
@@ -49,7 +52,12 @@ func (f *frame) result() uintptr {
 	return uintptr(unsafe.Pointer(&f.word))
 }
 
-func (f *frame) call(fn *Func, args ...uintptr) int { return fn.invoke(f.args[:copy(f.args[:], args)]) }
+func (f *frame) call(fn *Func, args ...uintptr) int {
+	if n := copy(f.args[:], args); fn.addr == 0 || n != fn.arity {
+		return fn.invoke(f.args[:n]) // which refuses it
+	}
+	return fn.callWords(&f.args)
+}
 
 // Current returns the device's value for SetCurrent.
 func (d *Device) Current() (uintptr, error) {
@@ -123,20 +131,25 @@ func (d *Device) Hot(fn *Func, args ...uintptr) error {
 // calls, a fifth of a launch, so it leaves them out where it can. The null stream is always the
 // current device's.
 func (d *Device) On(handle uintptr, fn *Func, args ...uintptr) error {
+	if len(args) != fn.arity {
+		return d.rt.Check(fn, codeArity)
+	}
 	f := frames.Get().(*frame)
 	defer frames.Put(f)
-	return d.on(handle, fn, f.args[:copy(f.args[:], args)])
+	copy(f.args[:], args)
+	return d.on(handle, fn, &f.args)
 }
 
 // on is On for arguments that are already on the heap.
-func (d *Device) on(handle uintptr, fn *Func, args []uintptr) error {
+func (d *Device) on(handle uintptr, fn *Func, w *Words) error {
+	args := w[:fn.arity]
 	if handle == 0 || !fn.Loose || d.captures.Load() > 0 { // a refusal could break a capture
 		return d.Hot(fn, args...)
 	}
 	if err := d.Injected(fn.Name); err != nil {
 		return err
 	}
-	code := fn.invoke(args)
+	code := fn.callWords(w)
 	switch code {
 	case 0:
 		return nil

@@ -43,5 +43,6 @@ func (d *Device) Launch(s driver.Stream, l *driver.Launch) error {
 	w[1], w[2], w[3] = uintptr(l.Blocks[0]), uintptr(l.Blocks[1]), uintptr(l.Blocks[2])
 	w[4], w[5], w[6] = uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2])
 	w[7], w[8], w[9] = uintptr(l.SharedBytes), uintptr(s), uintptr(unsafe.Pointer(unsafe.SliceData(l.Args)))
-	return d.on(uintptr(s), &d.rt.Launch, w[:])
+	w[10] = 0
+	return d.on(uintptr(s), &d.rt.Launch, w)
 }

@@ -1,0 +1,111 @@
+package runtime
+
+import (
+	"fmt"
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/layout"
+)
+
+// This file checks a launch's arguments against the kernel's parameters, and lays them out.
+
+// An eface is how Go stores an interface. Reading one directly is what keeps its value from
+// escaping. Its data points to the value for every type that layout accepts, since none of them is
+// a bare pointer.
+type eface struct{ typ, data unsafe.Pointer }
+
+func (f *frame) pack(k *Kernel, args []any) error {
+	var indirect Uses
+	if n := len(args) - 1; n >= 0 {
+		if last, ok := args[n].(Uses); ok {
+			indirect, args = last, args[:n]
+		}
+	}
+	if len(args) != len(k.params) {
+		return errorf(ErrInvalid, "%d arguments, and the kernel takes %d", len(args), len(k.params))
+	}
+	f.Kernel = k.handle
+	if len(f.words) <= k.argWords {
+		f.words = make([]uint64, k.argWords+1)
+	}
+	clear(f.words[:k.argWords])
+	f.Args, f.Spans = f.Args[:0], f.Spans[:0]
+	for i := range args {
+		p, arg := &k.params[i], (*eface)(unsafe.Pointer(&args[i]))
+		l := p.known(uintptr(arg.typ))
+		if l == nil {
+			var err error
+			if l, err = p.learn(uintptr(arg.typ), reflect.TypeOf(args[i])); err != nil {
+				return argumentError(i, err)
+			}
+		}
+		to := unsafe.Pointer(&f.words[p.word])
+		f.Args = append(f.Args, to)
+		for j := range l.Parts {
+			part := &l.Parts[j]
+			switch to, from := unsafe.Add(to, part.C), unsafe.Add(arg.data, part.Go); {
+			case part.Pointer != nil:
+				if h := *(*handle)(from); !h.empty() {
+					*(*uintptr)(to) = h.addr
+					f.Spans = append(f.Spans, driver.Span{Addr: h.addr, Bytes: h.bytes})
+					f.uses = append(f.uses, use{h, i})
+				}
+			case part.Size == 4:
+				*(*[4]byte)(to) = *(*[4]byte)(from)
+			default:
+				copy(unsafe.Slice((*byte)(to), part.Size), unsafe.Slice((*byte)(from), part.Size))
+			}
+		}
+	}
+	for _, m := range indirect {
+		if h := handleOf(m); !h.empty() {
+			f.uses = append(f.uses, use{h, len(args)})
+		}
+	}
+	return nil
+}
+
+// A param is a kernel's parameter, with the Go types that have been found to suit it.
+type param struct {
+	driver.Param
+	word  int // where it is in a frame
+	types atomic.Pointer[suitedType]
+}
+
+type suitedType struct {
+	typ    uintptr // Go never frees a type
+	layout *layout.Layout
+	next   *suitedType
+}
+
+func (p *param) known(typ uintptr) *layout.Layout {
+	for t := p.types.Load(); t != nil; t = t.next {
+		if t.typ == typ {
+			return t.layout
+		}
+	}
+	return nil
+}
+
+func (p *param) learn(typ uintptr, t reflect.Type) (l *layout.Layout, err error) {
+	l, name, pointer := &layout.Layout{Size: layout.PointerBytes}, "nil", true
+	if t != nil {
+		if l, err = layout.Of(t, func(t reflect.Type) bool { return t == reflect.TypeFor[handle]() }); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
+		}
+		name, pointer = "a "+t.String(), l.IsPointer()
+	}
+	switch {
+	case p.Class == driver.Pointer && !pointer:
+		return nil, errorf(ErrInvalid, "it is %s, and the kernel takes a pointer: pass a buffer", name)
+	case p.Class == driver.Value && (t == nil || pointer && t.Implements(reflect.TypeFor[Region]())):
+		return nil, errorf(ErrInvalid, "it is %s, and the kernel takes a value of %d bytes", name, p.Size)
+	case l.Size != p.Size:
+		return nil, errorf(ErrInvalid, "it is %s of %d bytes, and the kernel takes %d bytes", name, l.Size, p.Size)
+	}
+	p.types.Store(&suitedType{typ, l, p.types.Load()}) // one that a race loses is learnt again
+	return l, nil
+}

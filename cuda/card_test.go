@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ambi/ambi/cuda"
+	"github.com/ambi/ambi/internal/sys"
 	"github.com/ambi/ambi/internal/testenv"
 	gpu "github.com/ambi/ambi/runtime"
 	"github.com/ambi/ambi/runtime/gputest"
@@ -215,9 +216,11 @@ func TestLoadWhatNvccMakes(t *testing.T) {
 		out, err := exec.CommandContext(t.Context(), "nvcc", append(strings.Fields(flags), source, "-o", source+".out")...).CombinedOutput()
 		require.NoError(t, err, "%s", out)
 		data := must(os.ReadFile(source + ".out"))
+		handlers := sys.CurrentHandlers()
 		mod, err := dev.Load(data)
 		require.NoError(t, err, flags)
 		require.EqualValues(t, i+1, increment(t, s, mod, b), flags)
+		require.Equal(t, handlers, sys.CurrentHandlers(), flags)
 		require.ErrorIs(t, s.Launch(must(mod.Kernel("next")), oneThread, int32(1)), gpu.ErrInvalid)
 		_, err = dev.Load(data[:len(data)-8])
 		require.ErrorIs(t, err, gpu.ErrInvalid, flags)

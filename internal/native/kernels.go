@@ -4,9 +4,11 @@ import (
 	"unsafe"
 
 	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/sys"
 )
 
 func (d *Device) Load(image []byte, _ map[string]driver.GoSymbol) (driver.Module, error) {
+	defer sys.KeepSignals()() // loading PTX runs a compiler
 	m, err := d.Get(&d.rt.ModuleLoad, uintptr(unsafe.Pointer(&image[0])))
 	return driver.Module(m), err
 }

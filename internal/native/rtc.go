@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/ambi/ambi/internal/driver"
+	"github.com/ambi/ambi/internal/sys"
 )
 
 // An RTC is hiprtc or nvrtc.
@@ -58,6 +59,7 @@ func (c *RTC) fetch(program uintptr, sizeOf, contents *Func) ([]byte, error) {
 
 // Build compiles src with the given flags, which name the target.
 func (c *RTC) Build(src driver.Source, flags []string) (image []byte, symbols map[string]string, err error) {
+	defer sys.KeepSignals()()
 	runtime.LockOSThread() // hiprtc keeps state by thread
 	defer runtime.UnlockOSThread()
 	var names, texts []string

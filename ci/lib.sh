@@ -1,5 +1,5 @@
 # What the scripts of ci/ share: a cache folder, and ways to fill it that need no root.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/ambi-rocm

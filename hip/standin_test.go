@@ -115,6 +115,7 @@ func TestRaceBuildExitsCleanly(t *testing.T) {
 		runs = 20
 	}
 	program := filepath.Join(t.TempDir(), "eight")
+	t.Setenv("CGO_ENABLED", "1")
 	out, err := exec.CommandContext(t.Context(), "go", "build", "-race", "-o", program, "./testdata/eight").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	for range runs {

@@ -28,8 +28,8 @@ type showing struct {
 	env   string
 	dies  bool   // the end of the process is the quirk too
 	tries int    // for one that needs luck: the processes in which to look for it
-	needs string // a quirk without which the question makes no sense
-	not   string // and one with which it makes none
+	only  bool   // other versions cannot be asked; nor are they about one that needs luck
+	not   string // a quirk with which the question makes no sense
 	long  bool
 }
 
@@ -175,7 +175,7 @@ var showings = map[string]showing{
 	"mapping-cannot-grow": {not: "mapping-absent", dies: true, has: func() bool {
 		return !mapPage(get("hipMemAddressReserve", 4*page, 0, 0, 0))
 	}},
-	"mapping-seams": {needs: "mapping-seams", has: func() bool {
+	"mapping-seams": {only: true, has: func() bool {
 		addr := get("hipMemAddressReserve", 4*page, 0, 0, 0)
 		return mapPage(addr) && mapPage(addr+page) && call("hipMemset", addr, 0, 2*page) != 0
 	}},
@@ -217,7 +217,7 @@ func TestTheRawLibraryHasItsQuirks(t *testing.T) {
 	for _, q := range hip.Quirks() {
 		s, ok := showings[q.Name]
 		require.Equal(t, q.Seen, ok, q.Name)
-		if !ok || s.needs != "" && !active(s.needs) || active(s.not) || s.long && !testenv.Long() {
+		if !ok || (s.only || s.tries > 0) && !active(q.Name) || active(s.not) || s.long && !testenv.Long() {
 			continue
 		}
 		t.Run(q.Name, func(t *testing.T) {
@@ -229,7 +229,7 @@ func TestTheRawLibraryHasItsQuirks(t *testing.T) {
 			}
 			var has bool
 			var out []byte
-			for try := 0; !has && (try == 0 || try < s.tries && active(q.Name)); try++ {
+			for try := 0; !has && (try == 0 || try < s.tries); try++ {
 				child := testenv.Child(t, s.env)
 				var err error
 				out, err = child.CombinedOutput()

@@ -105,3 +105,18 @@ func TestANewerVersionOpens(t *testing.T) {
 	assert.Contains(t, report.Warnings, "HIP 9.1 is newer than this ambi knows, and is treated as 7.18")
 	assert.True(t, report.Devices[0].Capabilities.SurvivesFaults)
 }
+
+// The file is examples/embedded/square.hip, from Debian's hipcc 5.2.3:
+//
+//	hipcc --genco -include hip/hip_runtime.h --offload-arch=gfx90a --offload-arch=gfx1030
+func TestLoadWhatHipccMakes(t *testing.T) {
+	dev, s := gputest.New(t)
+	square := must(must(dev.Load(must(os.ReadFile("testdata/square.hsaco")))).Kernel("square"))
+	values := []float32{2, 3}
+	x := must(gpu.Upload(t.Context(), s, values))
+	defer x.Free()
+	require.ErrorContains(t, s.Launch(square, gpu.Over(2), int64(1), int32(2)), "takes a pointer")
+	require.NoError(t, s.Launch(square, gpu.Over(2), x, int32(2)))
+	require.NoError(t, gpu.Download(t.Context(), s, values, x))
+	assert.Equal(t, []float32{4, 9}, values)
+}

@@ -57,6 +57,10 @@ func (d *device) Locate(addr uintptr) (driver.Place, error) {
 }
 
 func (d *device) Copy(s driver.Stream, dst, src uintptr, bytes int) error {
+	// With no context, libcuda refuses a copy that crosses from one mapping to the next.
+	if d.WithinMapping(dst, bytes) < bytes || d.WithinMapping(src, bytes) < bytes {
+		return d.Hot(&d.lib.Memcpy, dst, src, uintptr(bytes), uintptr(s))
+	}
 	return d.On(uintptr(s), &d.lib.Memcpy, dst, src, uintptr(bytes), uintptr(s))
 }
 
@@ -97,13 +101,14 @@ func (d *device) CheckStream(s driver.Stream) error {
 	return d.Device.CheckStream(s)
 }
 
-func (d *device) Kernel(m driver.Module, name string) (driver.Kernel, error) {
-	k, err := d.Device.Kernel(m, name)
+func (d *device) Kernel(m driver.Module, name string, params int) (driver.Kernel, error) {
+	k, err := d.Device.Kernel(m, name, params)
 	if err != nil || !d.lib.paramInfo.Present() {
 		return k, err
 	}
-	// There is no count: the first index that is refused gives it.
-	for k.Params = []driver.Param{}; ; {
+	// The driver has no count. The first index that it refuses gives one, but compute-sanitizer
+	// reports that as an error.
+	for k.Params = []driver.Param{}; len(k.Params) != params; {
 		var offset, size int
 		err := d.Do(&d.lib.paramInfo, uintptr(k.Handle), uintptr(len(k.Params)), uintptr(unsafe.Pointer(&offset)), uintptr(unsafe.Pointer(&size)))
 		if native.CodeOf(err) == native.CodeInvalidValue {
@@ -114,6 +119,7 @@ func (d *device) Kernel(m driver.Module, name string) (driver.Kernel, error) {
 		}
 		k.Params = append(k.Params, driver.Param{Size: size})
 	}
+	return k, nil
 }
 
 func (d *device) AllowShared(f driver.Function, bytes int) error {

@@ -33,12 +33,16 @@ func (m *Module) newKernel(name string) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := m.dev.drv.Kernel(m.handle, symbol)
+	params, described := m.params[symbol]
+	count := -1
+	if described {
+		count = len(params)
+	}
+	found, err := m.dev.drv.Kernel(m.handle, symbol, count)
 	if err != nil {
 		return nil, err
 	}
 	// The driver is sure of the sizes, but only the image says which are pointers.
-	params, described := m.params[symbol]
 	if found.Params != nil && (!described || !slices.EqualFunc(params, found.Params, func(a, b driver.Param) bool { return a.Size == b.Size })) {
 		params = found.Params
 	} else if !described {

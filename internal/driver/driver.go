@@ -194,7 +194,8 @@ type Kernels interface {
 	// Load takes a validated image or, with Info.GoKernels, Go symbols by name.
 	Load(image []byte, symbols map[string]GoSymbol) (Module, error)
 	Unload(Module) error
-	Kernel(m Module, name string) (Kernel, error)
+	// Kernel is told how many parameters the image lists, or -1.
+	Kernel(m Module, name string, params int) (Kernel, error)
 	Global(m Module, name string) (Span, error)
 	// AllowShared raises the dynamic shared memory that a kernel may be launched with.
 	AllowShared(f Function, bytes int) error

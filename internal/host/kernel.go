@@ -126,7 +126,7 @@ func (d *device) module(call string, handle driver.Module) (*module, error) {
 	return d.modules.get(call, uintptr(handle))
 }
 
-func (d *device) Kernel(handle driver.Module, name string) (driver.Kernel, error) {
+func (d *device) Kernel(handle driver.Module, name string, _ int) (driver.Kernel, error) {
 	m, err := d.module("Kernel", handle)
 	if err != nil {
 		return driver.Kernel{}, err

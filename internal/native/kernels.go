@@ -15,7 +15,7 @@ func (d *Device) Load(image []byte, _ map[string]driver.GoSymbol) (driver.Module
 
 func (d *Device) Unload(m driver.Module) error { return d.Hot(&d.rt.ModuleUnload, uintptr(m)) }
 
-func (d *Device) Kernel(m driver.Module, name string) (k driver.Kernel, err error) {
+func (d *Device) Kernel(m driver.Module, name string, _ int) (k driver.Kernel, err error) {
 	f, err := d.Get(&d.rt.ModuleFunction, uintptr(m), uintptr(unsafe.Pointer(CString(name))))
 	if err != nil {
 		return k, err

@@ -70,7 +70,6 @@ func (d *Device) load(code image.Code, params image.Kernels, symbols map[string]
 	}
 	held := d.hold(heldModule, func() error { return d.slowly(func() error { return d.drv.Unload(handle) }) })
 	m.self = ref{res: &resource{retire: func(uses []fence) {
-		held.open.Store(false)
 		go func() { // launches leave no notes, and last may wait for one that is being queued
 			for _, q := range d.allQueues() {
 				uses = append(uses, q.last())
@@ -164,7 +163,8 @@ func Global[T any](m *Module, name string) (b Buffer[T], err error) {
 }
 
 // Close unloads the module once the graphs that use it are closed and the device's queued work has
-// finished, and does not wait. Closing twice is harmless, and the runtime's Close unloads the modules that are left.
+// finished, and does not wait. Closing twice is harmless, and the runtime's Close unloads the modules
+// that are left.
 func (m *Module) Close() error {
 	if m.Device() == nil {
 		return wrap("close module", errNil("module"))

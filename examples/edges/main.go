@@ -32,7 +32,7 @@ func main() {
 }
 
 func run(ctx context.Context, w io.Writer, args []string) (err error) {
-	in, path := drawPicture(), "edges.png"
+	path := "edges.png"
 	switch {
 	case len(args) > 2:
 		return errors.New(usage)
@@ -42,10 +42,11 @@ func run(ctx context.Context, w io.Writer, args []string) (err error) {
 	case len(args) == 2:
 		path = args[1]
 	}
-	if len(args) > 0 {
-		if in, err = readPicture(args[0]); err != nil {
-			return err
-		}
+	var in *image.RGBA
+	if len(args) == 0 {
+		in = drawPicture()
+	} else if in, err = readPicture(args[0]); err != nil {
+		return err
 	}
 
 	rt, err := gpu.Open(gpu.Backends(gpu.HIP, gpu.CUDA, gpu.CPU))

@@ -107,8 +107,11 @@ type Launch struct {
 	Kernel Function
 	Args   []unsafe.Pointer // one for each parameter, into heap memory
 	Spans  []Span           // the pointers among the arguments, in order
-	Words  [12]uintptr      // for the backend's own use
+	Words  Words            // for the backend's own use
 }
+
+// Words are the arguments of a vendor's call, and room for the function's address.
+type Words [12]uintptr
 
 // A GoSymbol is the CPU device's version of a kernel or of a global.
 type GoSymbol struct {

@@ -100,7 +100,7 @@ const (
 	CodeOldDriver    = 35
 	CodeNoDevice     = 100
 	codeBadImage     = 200
-	CodeNoContext    = 201
+	codeNoContext    = 201
 	codeNoCode       = 209
 	codeBadKernel    = 218
 	codeBadHandle    = 400
@@ -181,7 +181,7 @@ func SharedFacts(prefix string) (facts, mapping []Fact) {
 			{"$ErrorInsufficientDriver", CodeOldDriver},
 			{"$ErrorNoDevice", CodeNoDevice},
 			{"hipErrorInvalidImage | CUDA_ERROR_INVALID_IMAGE", codeBadImage},
-			{"hipErrorInvalidContext | CUDA_ERROR_INVALID_CONTEXT", CodeNoContext},
+			{"hipErrorInvalidContext | CUDA_ERROR_INVALID_CONTEXT", codeNoContext},
 			{"hipErrorNotReady | CUDA_ERROR_NOT_READY", codeNotReady},
 			{"hipErrorNoBinaryForGpu | CUDA_ERROR_NO_BINARY_FOR_GPU", codeNoCode},
 			{"hipErrorInvalidKernelFile | CUDA_ERROR_INVALID_PTX", codeBadKernel},

@@ -1,6 +1,10 @@
 package native
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ambi/ambi/internal/driver"
+)
 
 // cgocall is what purego itself calls. Its SyscallN first copies 32 words four times over, which is
 // a fifth of all that ambi adds to a launch.
@@ -12,7 +16,7 @@ func cgocall(fn uintptr, arg unsafe.Pointer) int32
 var spread uintptr
 
 // callWords needs f to be present, and w to be on the heap.
-func (f *Func) callWords(w *Words) int {
+func (f *Func) callWords(w *driver.Words) int {
 	w[len(w)-1] = f.addr
 	return int(cgocall(spread, unsafe.Pointer(w)))
 }

@@ -2,4 +2,6 @@
 
 package native
 
-func (f *Func) callWords(w *Words) int { return f.invoke(w[:f.arity]) }
+import "github.com/ambi/ambi/internal/driver"
+
+func (f *Func) callWords(w *driver.Words) int { return f.invoke(w[:f.arity]) }

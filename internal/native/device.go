@@ -35,12 +35,9 @@ func (d *Device) Info() driver.Info { return d.info }
 
 func (d *Device) Close(bool) error { return nil }
 
-// Words are the arguments of a call, and room for the function's address.
-type Words = [12]uintptr
-
 // A frame is heap memory for the arguments and the result of a call.
 type frame struct {
-	args Words
+	args driver.Words
 	word uintptr
 }
 
@@ -141,7 +138,7 @@ func (d *Device) On(handle uintptr, fn *Func, args ...uintptr) error {
 }
 
 // on is On for arguments that are already on the heap.
-func (d *Device) on(handle uintptr, fn *Func, w *Words) error {
+func (d *Device) on(handle uintptr, fn *Func, w *driver.Words) error {
 	args := w[:fn.arity]
 	if handle == 0 || !fn.Loose || d.captures.Load() > 0 { // a refusal could break a capture
 		return d.Hot(fn, args...)
@@ -155,7 +152,7 @@ func (d *Device) on(handle uintptr, fn *Func, w *Words) error {
 		return nil
 	case codeNotReady:
 		return errNotReady
-	case CodeNoContext, codeBadHandle, CodeInvalidValue: // nothing was done, perhaps for want of the context
+	case codeNoContext, codeBadHandle, CodeInvalidValue: // nothing was done, perhaps for want of the context
 		return d.Hot(fn, args...)
 	}
 	return d.rt.Check(fn, code)

@@ -24,12 +24,14 @@
 //  7. Take a block that unfinished work uses, and have this timeline follow that work.
 //  8. Wait for such work, if that can help. Otherwise fail with an [OutOfMemoryError].
 //
-// The source and the timelines are never called under a lock.
+// Goroutines that miss in one arena take turns at steps 2 to 5, so that they do not each grow. The
+// source and the timelines are called under no other lock, so a hit or a Free never waits for them.
 //
 // # States of a block
 //
 // A block is live from Alloc to Free. Free makes it idle if only its arena's timeline still uses
 // it: it merges with its neighbours and keeps the later of their fences. Otherwise it is waiting,
 // until step 2 finds that the other timelines have passed it. Step 6 and Trim release idle blocks
-// whose fence has passed.
+// whose fence has passed. The last small block to be freed merges only when the arena is next used
+// for anything but a request of its size.
 package pool

@@ -8,7 +8,7 @@ import "time"
 // A wait first spins. It is then polled, with pauses that are a share of its age, until an alarm is
 // worth setting. An alarm costs little CPU, and goes off 0.1 to 0.3 ms late, which matters to a
 // kernel of a few milliseconds. Programs repeat themselves, so a wait is expected to take as long as
-// the stream's last one did, and is polled closely around that moment.
+// the stream's last one did, and is polled without a pause around that moment.
 const (
 	spinTime     = 120 * time.Microsecond
 	longestSpin  = 400 * time.Microsecond
@@ -17,8 +17,9 @@ const (
 	alarmAfter = 500 * time.Microsecond
 	// longestPoll bounds the lateness of a wait that can have no alarm.
 	longestPoll = 8 * time.Millisecond
-	// alarmLateness is how long after its expected end a wait is left to its alarm.
-	alarmLateness = 100 * time.Microsecond
+	// The pauses stop from a margin before a wait's expected end to a margin after. A sleep can last
+	// that much too long, and a kernel's time varies by a few hundredths.
+	leastMargin, mostMargin = 100 * time.Microsecond, 250 * time.Microsecond
 	// longestForecast is the longest wait to which an alarm's lateness matters.
 	longestForecast = 20 * time.Millisecond
 )
@@ -56,12 +57,20 @@ func (p pace) pause(now, backstop time.Duration) time.Duration {
 	default:
 		pause = min(age/4, alarmAfter-age)
 	}
-	if left := p.expected - age; p.expected <= longestForecast && left > 0 {
-		pause = min(pause, left-left/4)
-	} else if p.expected <= longestForecast && -left < alarmLateness {
-		pause = min(pause, -left)
+	if p.expected > 0 && p.expected <= longestForecast {
+		if left, margin := p.expected-age, min(max(p.expected/16, leastMargin), mostMargin); left > margin {
+			pause = min(pause, left-max(left/4, margin))
+		} else if -left < margin {
+			return 0
+		}
 	}
 	return max(pause, shortestPoll)
+}
+
+// forecast returns what to expect after a wait that took so long, and whose work was last seen
+// unfinished at that age. If a wait's own lateness counted, the next would be as late again.
+func forecast(took, unfinished time.Duration) time.Duration {
+	return min(max(unfinished, took-mostMargin), took)
 }
 
 // unhurriedPause is pause for a timeline that only housekeeping is watching.

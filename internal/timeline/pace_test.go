@@ -7,39 +7,74 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// simulate returns how late polling alone ends a wait, and how often it polls after the spin.
-func simulate(length, expected time.Duration, canAlarm bool) (late time.Duration, polls int) {
-	const start = time.Hour
-	p, now := pace{start, expected}, start+spinLimit(expected)
-	for backstop := time.Duration(0); now-start < length; polls++ {
-		if now += p.pause(now, backstop); canAlarm && p.wantsAlarm(now) {
+// A simulation is one wait, on a machine whose sleeps and alarms are late.
+type simulation struct {
+	length, expected time.Duration
+	oversleep        time.Duration
+	alarmDelay       time.Duration // 0 if it can have no alarm
+}
+
+type outcome struct {
+	late, spun, next time.Duration
+	sleeps           int
+}
+
+func (s simulation) run() (o outcome) {
+	const start, poll = time.Hour, 2 * time.Microsecond
+	p, age := pace{start, s.expected}, spinLimit(s.expected)
+	var backstop, unfinished time.Duration
+	for age < s.length {
+		unfinished = age
+		if pause := p.pause(start+age, backstop); pause == 0 {
+			age, o.spun = age+poll, o.spun+poll
+		} else {
+			age, o.sleeps = age+pause+s.oversleep, o.sleeps+1
+		}
+		if backstop != 0 {
+			age = min(age, s.length+s.alarmDelay)
+		} else if s.alarmDelay != 0 && p.wantsAlarm(start+age) {
 			backstop = blockingBackstop
 		}
 	}
-	return now - start - length, polls
+	o.late, o.next = age-s.length, forecast(age, unfinished)
+	return o
 }
 
-func TestAWaitThatRepeatsItselfEndsOnTime(t *testing.T) {
-	for _, length := range []time.Duration{450 * time.Microsecond, time.Millisecond, 5 * time.Millisecond, longestForecast} {
-		for _, off := range []time.Duration{-20 * time.Microsecond, 0, 20 * time.Microsecond} {
-			late, polls := simulate(length+off, length, true)
-			assert.LessOrEqual(t, late, 25*time.Microsecond, "%v and %v", length, off)
-			assert.LessOrEqual(t, polls, 16, "%v and %v", length, off)
+func TestAWaitThatRepeatsItselfComesToEndOnTime(t *testing.T) {
+	const us = time.Microsecond
+	for _, length := range []time.Duration{450 * us, 1000 * us, 2700 * us, 5000 * us, longestForecast} {
+		for _, oversleep := range []time.Duration{0, 50 * us, 90 * us} {
+			for _, before := range []time.Duration{0, length / 2, length + 230*us, 3 * length, time.Second} {
+				s := simulation{length, before, oversleep, 200 * us}
+				for range 3 {
+					s.expected = s.run().next
+				}
+				for _, off := range []time.Duration{0, 20 * us, length / 100} {
+					s.length = length + off
+					o := s.run()
+					assert.LessOrEqual(t, o.late, 2*us, "%+v", s)
+					assert.LessOrEqual(t, o.sleeps, 12, "%+v", s)
+					assert.LessOrEqual(t, o.spun, 2*mostMargin, "%+v", s)
+				}
+			}
 		}
 	}
 }
 
 func TestALongWaitWithAnAlarmIsHardlyPolled(t *testing.T) {
-	for expected, most := range map[time.Duration]int{0: 9, 200 * time.Microsecond: 9, 5 * time.Millisecond: 14, time.Second: 2} {
-		_, polls := simulate(200*time.Millisecond, expected, true)
-		assert.LessOrEqual(t, polls, most, "after %v", expected)
+	for expected, most := range map[time.Duration]outcome{
+		0: {sleeps: 9}, time.Second: {sleeps: 2},
+		200 * time.Microsecond: {sleeps: 9, spun: leastMargin}, 5 * time.Millisecond: {sleeps: 9, spun: 2 * mostMargin},
+	} {
+		o := simulation{length: 200 * time.Millisecond, expected: expected, alarmDelay: 300 * time.Microsecond}.run()
+		assert.LessOrEqual(t, o.sleeps, most.sleeps, "after %v", expected)
+		assert.LessOrEqual(t, o.spun, most.spun, "after %v", expected)
 	}
 }
 
 func TestWithNoAlarmLatenessIsBounded(t *testing.T) {
 	for length := time.Millisecond; length < time.Minute; length = length * 3 / 2 {
-		late, _ := simulate(length, 0, false)
-		assert.LessOrEqual(t, late, min(length/10, longestPoll))
+		assert.LessOrEqual(t, simulation{length: length}.run().late, min(length/10, longestPoll))
 	}
 }
 

@@ -36,7 +36,7 @@ func (t *Timeline) wait(ctx context.Context, seq uint64) error {
 	took, err := t.spin(seq, start, spinLimit(expected))
 	if err == nil && !t.Passed(seq) {
 		err = t.park(ctx, &watch{seq: seq, since: start, expected: expected, until: t.life.Alive()})
-		took = now() - start
+		took = forecast(now()-start, max(took, time.Duration(t.seenBusy.Load())-start))
 	}
 	if err == nil && took > spinTime {
 		t.lastWait.Store(int64(took))

@@ -113,8 +113,12 @@ func (w *waiter) run() {
 			continue
 		}
 		_ = t.TryPoll(highest) // a failure loses the device, which ends its watches
-		if t.Passed(lowest) {
-			runtime.Gosched() // those that it woke are queued on this processor, which a sleep would hold
+		if !t.Passed(lowest) {
+			t.seenBusy.Store(int64(now()))
+		}
+		// Those that it woke are queued on this processor, which a sleep would hold. The CPU device needs one too.
+		if t.Passed(lowest) || t.dev.Info.GoKernels {
+			runtime.Gosched()
 		}
 		w.mu.Lock()
 		if t.watches.place != 0 {

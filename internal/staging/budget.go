@@ -60,6 +60,9 @@ func (b *Budget) take(ctx context.Context, t *timeline.Timeline, bytes int, pati
 			return b.alloc(ctx, t, size)
 		}
 		if !patient {
+			if oldest.Seq != 0 && t.TryPoll(oldest.Seq) == nil && timeline.Passed(oldest) {
+				continue
+			}
 			return chunk{}, nil
 		}
 		if oldest.Seq != 0 {

@@ -50,11 +50,13 @@ type copyJob struct {
 	claimed, done atomic.Int64
 }
 
-// copy returns only when no helper will touch the slices again.
-func (c *copier) copy(dst, src []byte) {
+// copy returns only when no helper will touch the slices again. They go on through meanwhile, in
+// which the caller talks to the vendor.
+func (c *copier) copy(dst, src []byte, meanwhile func() error) error {
 	if c.size == 0 {
+		err := meanwhile()
 		move(dst, src, c.stream)
-		return
+		return err
 	}
 	j := &copyJob{dst: dst, src: src, stream: c.stream}
 	c.job.Store(j)
@@ -63,12 +65,14 @@ func (c *copier) copy(dst, src []byte) {
 		allHelpers.Add(1)
 		go c.help()
 	}
+	err := meanwhile()
 	j.work()
 	for start := time.Now(); j.done.Load() < int64(len(dst)); {
 		if time.Since(start) > helperSpin { // a helper has lost its core
 			runtime.Gosched()
 		}
 	}
+	return err
 }
 
 func (c *copier) stop() { c.job.Store(nil) }

@@ -1,6 +1,7 @@
 package staging
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -69,19 +70,30 @@ func (t *Transfer) Upload(ctx context.Context, data []byte) error {
 	}
 	copier := newCopier(len(data), true)
 	defer copier.stop()
-	for rest := data; len(rest) > 0; {
-		c, err := t.Budget.take(ctx, t.Queue.Timeline, chunkSize(len(data), len(rest)), true)
-		if err != nil {
-			return err
+	var filled chunk // it is sent while the next is being filled
+	send := func() (err error) {
+		if filled.block != nil {
+			err = t.copyChunk(ctx, &filled, true)
+			t.Budget.give(t.Queue.Timeline, filled)
+			filled = chunk{}
 		}
-		copier.copy(c.data, rest)
-		err = t.copyChunk(ctx, &c, true)
-		if t.Budget.give(t.Queue.Timeline, c); err != nil {
-			return err
-		}
-		rest = rest[len(c.data):]
+		return err
 	}
-	return nil
+	for rest := data; len(rest) > 0; {
+		c, err := t.Budget.take(ctx, t.Queue.Timeline, chunkSize(len(data), len(rest)), filled.block == nil)
+		if c.block == nil { // nobody waits for a chunk while holding another
+			if err := cmp.Or(err, send()); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := copier.copy(c.data, rest, send); err != nil {
+			t.Budget.give(t.Queue.Timeline, c)
+			return err
+		}
+		filled, rest = c, rest[len(c.data):]
+	}
+	return send()
 }
 
 // Download fills data with the buffer's next bytes. It never touches data after it has returned.
@@ -95,16 +107,23 @@ func (t *Transfer) Download(ctx context.Context, data []byte) (err error) {
 			t.Budget.give(t.Queue.Timeline, ring[first%len(ring)])
 		}
 	}()
-	for rest, unasked := data, len(data); len(rest) > 0; first++ {
+	unasked := len(data)
+	ask := func() (err error) {
 		for unasked > 0 && end-first < len(ring) {
 			c := &ring[end%len(ring)]
-			if *c, err = t.Budget.take(ctx, t.Queue.Timeline, chunkSize(len(data), unasked), end == first); err != nil {
+			if *c, err = t.Budget.take(ctx, t.Queue.Timeline, chunkSize(len(data), unasked), end == first); c.block == nil {
 				return err
-			} else if c.block == nil {
-				break
 			}
 			end, unasked = end+1, unasked-len(c.data)
 			if err := t.copyChunk(ctx, c, false); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for rest := data; len(rest) > 0; first++ {
+		if first == end {
+			if err := ask(); err != nil {
 				return err
 			}
 		}
@@ -112,7 +131,9 @@ func (t *Transfer) Download(ctx context.Context, data []byte) (err error) {
 		if err := timeline.Wait(ctx, c.fence); err != nil {
 			return err
 		}
-		copier.copy(rest[:len(c.data)], c.data)
+		if err := copier.copy(rest[:len(c.data)], c.data, ask); err != nil {
+			return err
+		}
 		rest = rest[len(c.data):]
 		t.Budget.give(t.Queue.Timeline, c)
 	}

@@ -453,7 +453,7 @@ AMBI_INLINE float64 Rand_Float64(go::context& ctx, Rand* r) { uint64 _1 = Rand_U
 
 #line 42 "kernels.go"
 AMBI_INLINE float32 scale_float32(go::context& ctx, float32 x, float32 by, float32 plus) {
-  return go::rounded(x * by) + plus;
+  return go::unfused_mul<float32>(x, by) + plus;
 }
 
 #line 79 "rand.go"
@@ -471,15 +471,15 @@ template <class Func> AMBI_INLINE go::none fill_float32(go::context& ctx, go::th
   if (go::vector_aligned<4>(dst, 0LL)) {
     whole = dst.len >> 2LL;
   }
-  for (int64 i = go::x(); i < ((dst.len + 3LL) >> 2LL); i += int64(uint64(gridDim.x) * blockDim.x)) {
+  int64 i = go::x();
+  for (; i < whole; i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
     go::array<float32, 4> _1 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; v = _1;
-    if (i < whole) {
-      go::vector_store<4>(go::all(v), dst, 4LL * i);
-      continue;
-    }
-    go::array<float32, 4> _2 = v; for (int64 j = 0; j < 4LL; j++) { float32 x = _2[j];
-      if (int64 at = (4LL * i) + j; at < dst.len) {
-        dst[at] = x;
+    go::vector_store<4>(go::all(v), dst, go::mul(4LL, i));
+  }
+  for (; i < ((dst.len + 3LL) >> 2LL); i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
+    go::array<float32, 4> _2 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; for (int64 j = 0; j < 4LL; j++) { float32 x = _2[j];
+      if (int64 at = go::add(go::mul(4LL, i), j); at < dst.len) {
+        GO_INDEX(at, dst); dst[at] = x;
       }
     }
   }
@@ -512,7 +512,7 @@ AMBI_INLINE uint64 wordsIn_float64(go::context& ctx) {
 
 #line 42 "kernels.go"
 AMBI_INLINE float64 scale_float64(go::context& ctx, float64 x, float64 by, float64 plus) {
-  return go::rounded(x * by) + plus;
+  return go::unfused_mul<float64>(x, by) + plus;
 }
 
 #line 14 "kernels.go"
@@ -521,15 +521,15 @@ template <class Func> AMBI_INLINE go::none fill_float64(go::context& ctx, go::th
   if (go::vector_aligned<4>(dst, 0LL)) {
     whole = dst.len >> 2LL;
   }
-  for (int64 i = go::x(); i < ((dst.len + 3LL) >> 2LL); i += int64(uint64(gridDim.x) * blockDim.x)) {
+  int64 i = go::x();
+  for (; i < whole; i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
     go::array<float64, 4> _1 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; v = _1;
-    if (i < whole) {
-      go::vector_store<4>(go::all(v), dst, 4LL * i);
-      continue;
-    }
-    go::array<float64, 4> _2 = v; for (int64 j = 0; j < 4LL; j++) { float64 x = _2[j];
-      if (int64 at = (4LL * i) + j; at < dst.len) {
-        dst[at] = x;
+    go::vector_store<4>(go::all(v), dst, go::mul(4LL, i));
+  }
+  for (; i < ((dst.len + 3LL) >> 2LL); i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
+    go::array<float64, 4> _2 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; for (int64 j = 0; j < 4LL; j++) { float64 x = _2[j];
+      if (int64 at = go::add(go::mul(4LL, i), j); at < dst.len) {
+        GO_INDEX(at, dst); dst[at] = x;
       }
     }
   }
@@ -570,7 +570,7 @@ AMBI_INLINE results_3 normals64(go::context& ctx, uint64 distance, uint64 angle)
   auto _1 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _2 = polynomial_float64(ctx, s * s, go::all(go::table(artanh64)), _1); GO_UNWIND; float64 radius = ::sqrt(::fma(float64(int32(e)), -1.3862943611198906, ((-4.0) * s) * _2));
   radius = go::cast<float64>(go::cast<uint64>(radius) ^ (angle & 9223372036854775808ULL));
   float64 a = 3.141592653589793 * (go::cast<float64>((angle & 4503599627370495ULL) | 4607182418800017408ULL) - 1.5);
-  auto _3 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _4 = polynomial_float64(ctx, a * a, go::all(go::table(cos64)), _3); GO_UNWIND; auto _5 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _6 = polynomial_float64(ctx, a * a, go::all(go::table(sin64)), _5); GO_UNWIND; return results_3{go::rounded(radius * _4), go::rounded(radius * (a * _6))};
+  auto _3 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _4 = polynomial_float64(ctx, a * a, go::all(go::table(cos64)), _3); GO_UNWIND; auto _5 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _6 = polynomial_float64(ctx, a * a, go::all(go::table(sin64)), _5); GO_UNWIND; return results_3{go::unfused_mul<float64>(radius, _4), go::unfused_mul<float64>(radius, a * _6)};
 }
 
 #line 96 "rand.go"
@@ -616,7 +616,7 @@ AMBI_INLINE results_4 normals32(go::context& ctx, uint32 distance, uint32 angle)
   radius = go::cast<float32>(go::cast<uint32>(radius) ^ (angle & 2147483648u));
   float32 a = angle32(ctx, angle);
 
-  auto _4 = [=](go::context& ctx, float32 arg, float32 arg_2, float32 arg_3) GO_LAMBDA -> float32 { return fma32(ctx, arg, arg_2, arg_3); }; float32 _5 = polynomial_float32(ctx, a * a, go::all(go::table(cos32)), _4); GO_UNWIND; auto _6 = [=](go::context& ctx, float32 arg, float32 arg_2, float32 arg_3) GO_LAMBDA -> float32 { return fma32(ctx, arg, arg_2, arg_3); }; float32 _7 = polynomial_float32(ctx, a * a, go::all(go::table(sin32)), _6); GO_UNWIND; return results_4{go::rounded(radius * _5), go::rounded(radius * (a * _7))};
+  auto _4 = [=](go::context& ctx, float32 arg, float32 arg_2, float32 arg_3) GO_LAMBDA -> float32 { return fma32(ctx, arg, arg_2, arg_3); }; float32 _5 = polynomial_float32(ctx, a * a, go::all(go::table(cos32)), _4); GO_UNWIND; auto _6 = [=](go::context& ctx, float32 arg, float32 arg_2, float32 arg_3) GO_LAMBDA -> float32 { return fma32(ctx, arg, arg_2, arg_3); }; float32 _7 = polynomial_float32(ctx, a * a, go::all(go::table(sin32)), _6); GO_UNWIND; return results_4{go::unfused_mul<float32>(radius, _5), go::unfused_mul<float32>(radius, a * _7)};
 }
 
 #line 86 "rand.go"
@@ -676,15 +676,15 @@ template <class Func> AMBI_INLINE go::none fill_uint8(go::context& ctx, go::thre
   if (go::vector_aligned<4>(dst, 0LL)) {
     whole = dst.len >> 2LL;
   }
-  for (int64 i = go::x(); i < ((dst.len + 3LL) >> 2LL); i += int64(uint64(gridDim.x) * blockDim.x)) {
+  int64 i = go::x();
+  for (; i < whole; i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
     go::array<uint8, 4> _1 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; v = _1;
-    if (i < whole) {
-      go::vector_store<4>(go::all(v), dst, 4LL * i);
-      continue;
-    }
-    go::array<uint8, 4> _2 = v; for (int64 j = 0; j < 4LL; j++) { uint8 x = _2[j];
-      if (int64 at = (4LL * i) + j; at < dst.len) {
-        dst[at] = x;
+    go::vector_store<4>(go::all(v), dst, go::mul(4LL, i));
+  }
+  for (; i < ((dst.len + 3LL) >> 2LL); i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
+    go::array<uint8, 4> _2 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; for (int64 j = 0; j < 4LL; j++) { uint8 x = _2[j];
+      if (int64 at = go::add(go::mul(4LL, i), j); at < dst.len) {
+        GO_INDEX(at, dst); dst[at] = x;
       }
     }
   }
@@ -721,15 +721,15 @@ template <class Func> AMBI_INLINE go::none fill_uint16(go::context& ctx, go::thr
   if (go::vector_aligned<4>(dst, 0LL)) {
     whole = dst.len >> 2LL;
   }
-  for (int64 i = go::x(); i < ((dst.len + 3LL) >> 2LL); i += int64(uint64(gridDim.x) * blockDim.x)) {
+  int64 i = go::x();
+  for (; i < whole; i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
     go::array<uint16, 4> _1 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; v = _1;
-    if (i < whole) {
-      go::vector_store<4>(go::all(v), dst, 4LL * i);
-      continue;
-    }
-    go::array<uint16, 4> _2 = v; for (int64 j = 0; j < 4LL; j++) { uint16 x = _2[j];
-      if (int64 at = (4LL * i) + j; at < dst.len) {
-        dst[at] = x;
+    go::vector_store<4>(go::all(v), dst, go::mul(4LL, i));
+  }
+  for (; i < ((dst.len + 3LL) >> 2LL); i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
+    go::array<uint16, 4> _2 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; for (int64 j = 0; j < 4LL; j++) { uint16 x = _2[j];
+      if (int64 at = go::add(go::mul(4LL, i), j); at < dst.len) {
+        GO_INDEX(at, dst); dst[at] = x;
       }
     }
   }
@@ -766,15 +766,15 @@ template <class Func> AMBI_INLINE go::none fill_uint32(go::context& ctx, go::thr
   if (go::vector_aligned<4>(dst, 0LL)) {
     whole = dst.len >> 2LL;
   }
-  for (int64 i = go::x(); i < ((dst.len + 3LL) >> 2LL); i += int64(uint64(gridDim.x) * blockDim.x)) {
+  int64 i = go::x();
+  for (; i < whole; i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
     go::array<uint32, 4> _1 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; v = _1;
-    if (i < whole) {
-      go::vector_store<4>(go::all(v), dst, 4LL * i);
-      continue;
-    }
-    go::array<uint32, 4> _2 = v; for (int64 j = 0; j < 4LL; j++) { uint32 x = _2[j];
-      if (int64 at = (4LL * i) + j; at < dst.len) {
-        dst[at] = x;
+    go::vector_store<4>(go::all(v), dst, go::mul(4LL, i));
+  }
+  for (; i < ((dst.len + 3LL) >> 2LL); i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
+    go::array<uint32, 4> _2 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; for (int64 j = 0; j < 4LL; j++) { uint32 x = _2[j];
+      if (int64 at = go::add(go::mul(4LL, i), j); at < dst.len) {
+        GO_INDEX(at, dst); dst[at] = x;
       }
     }
   }
@@ -811,15 +811,15 @@ template <class Func> AMBI_INLINE go::none fill_uint64(go::context& ctx, go::thr
   if (go::vector_aligned<4>(dst, 0LL)) {
     whole = dst.len >> 2LL;
   }
-  for (int64 i = go::x(); i < ((dst.len + 3LL) >> 2LL); i += int64(uint64(gridDim.x) * blockDim.x)) {
+  int64 i = go::x();
+  for (; i < whole; i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
     go::array<uint64, 4> _1 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; v = _1;
-    if (i < whole) {
-      go::vector_store<4>(go::all(v), dst, 4LL * i);
-      continue;
-    }
-    go::array<uint64, 4> _2 = v; for (int64 j = 0; j < 4LL; j++) { uint64 x = _2[j];
-      if (int64 at = (4LL * i) + j; at < dst.len) {
-        dst[at] = x;
+    go::vector_store<4>(go::all(v), dst, go::mul(4LL, i));
+  }
+  for (; i < ((dst.len + 3LL) >> 2LL); i = go::add(i, int64(uint64(gridDim.x) * blockDim.x))) {
+    go::array<uint64, 4> _2 = four(ctx, place_after(ctx, from, uint64(i) * blocks)); GO_UNWIND; for (int64 j = 0; j < 4LL; j++) { uint64 x = _2[j];
+      if (int64 at = go::add(go::mul(4LL, i), j); at < dst.len) {
+        GO_INDEX(at, dst); dst[at] = x;
       }
     }
   }
@@ -1402,6 +1402,16 @@ AMBI_INLINE float32 rounded(float32 x) { asm("add.rn.f32 %0, %0, 0f80000000;" : 
 AMBI_INLINE float64 rounded(float64 x) { asm("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(x)); return x; }
 #endif
 template <class T> AMBI_INLINE complex<T> rounded(complex<T> z) { return {rounded(z.re), rounded(z.im)}; }
+// It is rounded(x * y), which on NVIDIA's cards would be two instructions.
+template <class F> AMBI_INLINE F unfused_mul(F x, F y) {
+#ifdef AMBI_HIP
+  return go::hidden(x * y);
+#else
+  if constexpr (sizeof(F) == 4) asm("mul.rn.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  else asm("mul.rn.f64 %0, %0, %1;" : "+d"(x) : "d"(y));
+  return x;
+#endif
+}
 // A NaN wins, and -0 is less than 0.
 template <class T> AMBI_INLINE T min(T a, T b) {
   if constexpr (T(0.5) == 0) return b < go::compared(a) ? b : a;

@@ -16,13 +16,13 @@ func fill[T Float | word](t kernel.Thread, dst []T, from place, blocks uint64, f
 	if late.Aligned(dst, 0, 4) {
 		whole = len(dst) >> 2
 	}
-	for i := t.X(); i < (len(dst)+3)>>2; i += t.Size().X {
+	i := t.X()
+	for ; i < whole; i += t.Size().X {
 		v := four(from.after(uint64(i) * blocks))
-		if i < whole {
-			late.Store(v[:], dst, 4*i, 4)
-			continue
-		}
-		for j, x := range v {
+		late.Store(v[:], dst, 4*i, 4)
+	}
+	for ; i < (len(dst)+3)>>2; i += t.Size().X {
+		for j, x := range four(from.after(uint64(i) * blocks)) {
 			if at := 4*i + j; at < len(dst) {
 				dst[at] = x
 			}

@@ -196,7 +196,7 @@ AMBI_INLINE results_4 random_normals64(go::context& ctx, uint64 distance, uint64
   auto _1 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _2 = random_polynomial_float64(ctx, s * s, go::all(go::table(artanh64)), _1); GO_UNWIND; float64 radius = ::sqrt(::fma(float64(int32(e)), -1.3862943611198906, ((-4.0) * s) * _2));
   radius = go::cast<float64>(go::cast<uint64>(radius) ^ (angle & 9223372036854775808ULL));
   float64 a = 3.141592653589793 * (go::cast<float64>((angle & 4503599627370495ULL) | 4607182418800017408ULL) - 1.5);
-  auto _3 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _4 = random_polynomial_float64(ctx, a * a, go::all(go::table(cos64)), _3); GO_UNWIND; auto _5 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _6 = random_polynomial_float64(ctx, a * a, go::all(go::table(sin64)), _5); GO_UNWIND; return results_4{go::rounded(radius * _4), go::rounded(radius * (a * _6))};
+  auto _3 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _4 = random_polynomial_float64(ctx, a * a, go::all(go::table(cos64)), _3); GO_UNWIND; auto _5 = [=](go::context& ctx, float64 arg, float64 arg_2, float64 arg_3) GO_LAMBDA -> float64 { return ::fma(arg, arg_2, arg_3); }; float64 _6 = random_polynomial_float64(ctx, a * a, go::all(go::table(sin64)), _5); GO_UNWIND; return results_4{go::unfused_mul<float64>(radius, _4), go::unfused_mul<float64>(radius, a * _6)};
 }
 
 #line 96 "github.com/ambi/ambi/random/rand.go"
@@ -589,6 +589,16 @@ AMBI_INLINE float32 rounded(float32 x) { asm("add.rn.f32 %0, %0, 0f80000000;" : 
 AMBI_INLINE float64 rounded(float64 x) { asm("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(x)); return x; }
 #endif
 template <class T> AMBI_INLINE complex<T> rounded(complex<T> z) { return {rounded(z.re), rounded(z.im)}; }
+// It is rounded(x * y), which on NVIDIA's cards would be two instructions.
+template <class F> AMBI_INLINE F unfused_mul(F x, F y) {
+#ifdef AMBI_HIP
+  return go::hidden(x * y);
+#else
+  if constexpr (sizeof(F) == 4) asm("mul.rn.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  else asm("mul.rn.f64 %0, %0, %1;" : "+d"(x) : "d"(y));
+  return x;
+#endif
+}
 // A NaN wins, and -0 is less than 0.
 template <class T> AMBI_INLINE T min(T a, T b) {
   if constexpr (T(0.5) == 0) return b < go::compared(a) ? b : a;

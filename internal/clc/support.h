@@ -164,6 +164,7 @@ template <class T> auto compared(T x) {
   else return +x;
 }
 template <class T> T rounded(T x) { return x; }
+template <class T> T unfused_mul(T x, T y) { return x * y; }
 
 template <class T, int N> int vector_alignment() {
   int bytes = N * sizeof(T);

@@ -63,7 +63,9 @@ func (t *translator) round(pos token.Pos, v value, to types.Type) value {
 	if toBits < fromBits {
 		result = atom(to, "%s(%s)", name, v.bare()) // the compiler may narrow the product itself
 	}
-	if v.product {
+	if v.factors != "" && toBits == fromBits {
+		result = atom(to, "go::unfused_mul<%s>(%s)", name, v.factors)
+	} else if v.product {
 		result = atom(to, "go::rounded(%s)", result.bare())
 	}
 	if toBits > fromBits {

@@ -328,6 +328,18 @@ AMBI_INLINE float64 rounded(float64 x) { asm("add.rn.f64 %0, %0, 0d8000000000000
 #endif
 template <class T> AMBI_INLINE complex<T> rounded(complex<T> z) { return {rounded(z.re), rounded(z.im)}; }
 
+//@ unfused_mul
+// It is rounded(x * y), which on NVIDIA's cards would be two instructions.
+template <class F> AMBI_INLINE F unfused_mul(F x, F y) {
+#ifdef AMBI_HIP
+  return go::hidden(x * y);
+#else
+  if constexpr (sizeof(F) == 4) asm("mul.rn.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  else asm("mul.rn.f64 %0, %0, %1;" : "+d"(x) : "d"(y));
+  return x;
+#endif
+}
+
 //@ truncate
 // A float that is out of range gives the nearest integer, and a NaN gives 0. C++ would leave that undefined.
 template <class I, class F> AMBI_INLINE I saturate(F x, F low, F past, I high) {

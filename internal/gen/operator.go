@@ -66,6 +66,8 @@ func (t *translator) binary(pos token.Pos, op token.Token, x, y value) value {
 			v = atom(x.typ, "go::complex_%s(%s, %s)", operatorNames[op], x.bare(), y.bare())
 		} else if op == token.SUB && y.constant == nil && (x.constant == nil || constant.Sign(x.constant) == 0) {
 			v = atom(x.typ, "go::minus(%s, %s)", x.bare(), y.bare())
+		} else if op == token.MUL {
+			v.factors = list([]value{x, y})
 		}
 		v.product = true // the compiler may simplify a quotient or a sum to one
 		return v

@@ -27,6 +27,7 @@ type value struct {
 	ifTrue, ifFalse    []relation
 
 	product bool   // it may be the result of a multiplication, which the compiler could fuse
+	factors string // it is the product of these two floats
 	single  string // the same number with float32's precision
 	rough   string // the same call with float32's precision, on arguments that have no more
 }

@@ -1299,13 +1299,13 @@ AMBI_INLINE float64 floatOf(go::context& ctx, int64 a) {
 
 #line 67 "numbers.go"
 AMBI_INLINE go::none arithmetic_float64(go::context& ctx, trace* tr, float64 x, float64 y) {
-  trace_float(ctx, tr, go::rounded(go::minus(go::rounded(x * y), x))); GO_UNWIND;
+  trace_float(ctx, tr, go::rounded(go::minus(go::unfused_mul<float64>(x, y), x))); GO_UNWIND;
   float64 product = x * x;
   trace_float(ctx, tr, go::rounded(go::rounded(product) + y)); GO_UNWIND;
   trace_float(ctx, tr, go::rounded(x / y)); GO_UNWIND;
   trace_float(ctx, tr, go::rounded(-x)); GO_UNWIND;
   float64 zero = 0.0;
-  trace_float(ctx, tr, go::rounded(go::minus(zero, x) * y)); GO_UNWIND;
+  trace_float(ctx, tr, go::unfused_mul<float64>(go::minus(zero, x), y)); GO_UNWIND;
   trace_float(ctx, tr, go::rounded(go::min(x, y))); GO_UNWIND;
   trace_float(ctx, tr, go::rounded(go::max(go::max(x, y), -2.0))); GO_UNWIND;
   trace_bool(ctx, tr, x < y); GO_UNWIND;
@@ -1317,7 +1317,7 @@ AMBI_INLINE go::none arithmetic_float64(go::context& ctx, trace* tr, float64 x, 
 
 #line 67 "numbers.go"
 AMBI_INLINE go::none arithmetic_float32(go::context& ctx, trace* tr, float32 x, float32 y) {
-  trace_float(ctx, tr, float64(go::minus(go::rounded(x * y), x))); GO_UNWIND;
+  trace_float(ctx, tr, float64(go::minus(go::unfused_mul<float32>(x, y), x))); GO_UNWIND;
   float32 product = x * x;
   trace_float(ctx, tr, float64(go::rounded(product) + y)); GO_UNWIND;
   trace_float(ctx, tr, float64(x / y)); GO_UNWIND;
@@ -2396,6 +2396,16 @@ AMBI_INLINE float32 rounded(float32 x) { asm("add.rn.f32 %0, %0, 0f80000000;" : 
 AMBI_INLINE float64 rounded(float64 x) { asm("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(x)); return x; }
 #endif
 template <class T> AMBI_INLINE complex<T> rounded(complex<T> z) { return {rounded(z.re), rounded(z.im)}; }
+// It is rounded(x * y), which on NVIDIA's cards would be two instructions.
+template <class F> AMBI_INLINE F unfused_mul(F x, F y) {
+#ifdef AMBI_HIP
+  return go::hidden(x * y);
+#else
+  if constexpr (sizeof(F) == 4) asm("mul.rn.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  else asm("mul.rn.f64 %0, %0, %1;" : "+d"(x) : "d"(y));
+  return x;
+#endif
+}
 // A float that is out of range gives the nearest integer, and a NaN gives 0. C++ would leave that undefined.
 template <class I, class F> AMBI_INLINE I saturate(F x, F low, F past, I high) {
   return x >= past ? high : x > low ? I(x) : x <= low ? I(low) : 0;

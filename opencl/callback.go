@@ -44,9 +44,17 @@ func (d *device) Callback(s driver.Stream, key uintptr) error {
 	return q.submit(q.callback(key))
 }
 
-// callback holds the queue with a user event. The function runs on a goroutine, because the threads
-// on which a platform calls back may be those that run its kernels.
 func (q *queue) callback(key uintptr) error {
+	return q.hold(func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		driver.RunCallback(key)
+	})
+}
+
+// hold keeps later commands back, with a user event, until the earlier ones and then f have run. f runs
+// on a goroutine, because the threads on which a platform calls back may be those that run its kernels.
+func (q *queue) hold(f func()) error {
 	c := q.context
 	before, err := q.mark()
 	if err != nil {
@@ -66,9 +74,7 @@ func (q *queue) callback(key uintptr) error {
 		go func() {
 			if status == complete {
 				c.deliver()
-				runtime.LockOSThread()
-				driver.RunCallback(key)
-				runtime.UnlockOSThread()
+				f()
 			}
 			_ = open(status) // it fails only for a bad handle
 		}()

@@ -165,7 +165,16 @@ func (c compiler) program(ctx context.Context, in *clContext, src driver.Source)
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	program, err := in.source(c.prelude() + src.Text)
+	whole := c.prelude() + src.Text
+	program, err := c.build(in, whole, src)
+	if rejected := new(driver.CompileError); errors.As(err, &rejected) {
+		rejected.Log = relocate(rejected.Log, whole, src.Headers)
+	}
+	return program, err
+}
+
+func (c compiler) build(in *clContext, whole string, src driver.Source) (uintptr, error) {
+	program, err := in.source(whole)
 	if err != nil {
 		return 0, err
 	}

@@ -20,9 +20,10 @@ type memory struct {
 	blocks []*block // by address
 	own    []*block // those among them that the backend uses itself
 
-	mirrored atomic.Int64  // how many blocks are
-	frees    atomic.Uint64 // after one, an address may mean something else
-	anchor   atomic.Uintptr
+	mirrored, registered atomic.Int64 // how many blocks are
+
+	frees  atomic.Uint64 // after one, an address may mean something else
+	anchor atomic.Uintptr
 }
 
 // A block is one allocation, or one registered range.
@@ -34,9 +35,11 @@ type block struct {
 	free  func() error
 	freed atomic.Bool
 
-	mirrored bool // kernels cannot reach it
-	twinsMu  sync.Mutex
-	twins    map[*seat]*block
+	mirrored   bool // kernels cannot reach it
+	registered bool // it is the user's, and the platform knows nothing of it
+
+	twinsMu sync.Mutex
+	twins   map[*seat]*block
 }
 
 func (m *memory) searchLocked(addr uintptr) (int, bool) {
@@ -64,10 +67,18 @@ func (m *memory) add(b *block) bool {
 	if i < len(m.blocks) && m.blocks[i].addr-b.addr < uintptr(b.bytes) || i > 0 && b.addr-m.blocks[i-1].addr < uintptr(m.blocks[i-1].bytes) {
 		return false
 	}
-	if m.blocks = slices.Insert(m.blocks, i, b); b.mirrored {
-		m.mirrored.Add(1)
-	}
+	m.blocks = slices.Insert(m.blocks, i, b)
+	m.tally(b, 1)
 	return true
+}
+
+func (m *memory) tally(b *block, sign int64) {
+	if b.mirrored {
+		m.mirrored.Add(sign)
+	}
+	if b.registered {
+		m.registered.Add(sign)
+	}
 }
 
 func (m *memory) remove(addr uintptr) *block {
@@ -78,9 +89,8 @@ func (m *memory) remove(addr uintptr) *block {
 		return nil
 	}
 	b := m.blocks[i]
-	if m.blocks = slices.Delete(m.blocks, i, i+1); b.mirrored {
-		m.mirrored.Add(-1)
-	}
+	m.blocks = slices.Delete(m.blocks, i, i+1)
+	m.tally(b, -1)
 	return b
 }
 

@@ -34,7 +34,7 @@ func (d *device) Register(addr uintptr, bytes int) (uintptr, error) {
 	if err != nil {
 		return 0, err
 	}
-	b := &block{addr: addr, bytes: bytes, kind: driver.PinnedMemory, seat: c.seatOf(d.id), mirrored: true, free: func() error { return nil }}
+	b := &block{addr: addr, bytes: bytes, kind: driver.PinnedMemory, seat: c.seatOf(d.id), mirrored: true, registered: true, free: func() error { return nil }}
 	if !c.memory.add(b) {
 		return 0, invalid("part of it is already registered")
 	}

@@ -20,6 +20,8 @@ type card struct {
 	made    atomic.Int32
 	making  sync.Mutex
 	growing atomic.Bool // in the background
+
+	noCompiler atomic.Bool // so the library does the small products too
 }
 
 const maxHandles = 8
@@ -91,6 +93,12 @@ func (c *call) workspaceBytes() int {
 }
 
 func (c *card) run(s *gpu.Stream, j *job) error {
+	if !c.amd && !c.noCompiler.Load() && j.small() {
+		if err := j.runSmall(s); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		c.noCompiler.Store(true)
+	}
 	h, err := c.take(s)
 	if err != nil {
 		return err

@@ -1,5 +1,6 @@
 // Package blas multiplies matrices and solves triangular systems on a device: with rocBLAS or
-// cuBLAS on a card, and with gonum on the CPU device.
+// cuBLAS on a card, and with gonum on the CPU device. On NVIDIA's cards a small product of float32 or
+// float64 is a kernel of this package's, which is quicker to start.
 //
 //	a := blas.Matrix[float32]{Data: x, Rows: m, Cols: k}
 //	b := blas.Matrix[float32]{Data: y, Rows: k, Cols: n}

@@ -43,9 +43,13 @@ func (j *job) begin(r routine) error {
 	return nil
 }
 
-func (j *job) queue(s *gpu.Stream, m, n, k int) error {
+func (j *job) setShape(m, n, k int) {
 	j.M, j.N, j.K, j.Batch = int64(m), int64(n), int64(k), int64(j.c.batch)
 	j.A, j.B, j.C = j.a.strides(), j.b.strides(), j.c.strides()
+}
+
+func (j *job) queue(s *gpu.Stream, m, n, k int) error {
+	j.setShape(m, n, k)
 	if j.c.empty() || k == 0 || j.Alpha == 0 {
 		if err := j.inspect(s); err != nil || j.c.empty() {
 			return err

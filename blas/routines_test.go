@@ -13,11 +13,11 @@ import (
 
 var transposes = []blas.Transpose{blas.NoTrans, blas.Trans, blas.ConjTrans}
 
-// sizes are m, n and k. The last is large enough for the libraries to use matrix instructions.
+// sizes are m, n and k. From 35 × 20, the libraries use matrix instructions. The last is no small product.
 func sizes(dev *gpu.Device) [][3]int {
 	all := [][3]int{{1, 1, 1}, {5, 3, 7}, {4, 6, 0}, {0, 3, 2}, {35, 20, 17}}
 	if testenv.RealCard(dev) {
-		all = append(all, [3]int{72, 136, 200})
+		all = append(all, [3]int{40, 33, 200}, [3]int{72, 136, 300})
 	}
 	return all
 }
@@ -33,6 +33,23 @@ func TestRoutines(t *testing.T) {
 		checkHalf[gpu.BFloat16, gpu.BFloat16](t, s)
 		checkHalf[gpu.BFloat16, float32](t, s)
 	})
+}
+
+func TestSmallProducts(t *testing.T) {
+	_, s := open(t)
+	t.Run("float32", func(t *testing.T) { checkSmall[float32](t, s) })
+	t.Run("float64", func(t *testing.T) { checkSmall[float64](t, s) })
+}
+
+func checkSmall[T float32 | float64](t *testing.T, s *gpu.Stream) {
+	checkGemm(t, s, func(tA, tB blas.Transpose, alpha complex128, a, b blas.Matrix[T], beta complex128, c blas.Matrix[T]) error {
+		return blas.GemmSmall(s, tA, tB, T(real(alpha)), a, b, T(real(beta)), c)
+	})
+	const k = 130 // two rounds and a part
+	a, b, c := newTwin(t, s, blas.Matrix[T]{Rows: 3, Cols: k}, nil), newTwin(t, s, blas.Matrix[T]{Rows: k, Cols: 17}, nil), newTwin(t, s, blas.Matrix[T]{Rows: 3, Cols: 17}, allNaN)
+	require.NoError(t, blas.GemmSmall(s, blas.NoTrans, blas.NoTrans, 1, a.Matrix, b.Matrix, 0, c.Matrix))
+	expectProduct(blas.NoTrans, blas.NoTrans, k, 1, a, b, 0, c, nil)
+	c.check(t, s)
 }
 
 func checkRoutines[T blas.Number](t *testing.T, s *gpu.Stream) {
@@ -99,6 +116,11 @@ func checkGemm[T, C element](t *testing.T, s *gpu.Stream, gemm func(tA, tB blas.
 		}
 	}
 	count = 0
+	if testenv.RealCard(s.Device()) {
+		try("too many to be small", blas.NoTrans, blas.NoTrans, 4,
+			blas.Matrix[T]{Rows: 2, Cols: 4, Batch: 300}, blas.Matrix[T]{Rows: 4, Cols: 5}, blas.Matrix[C]{Rows: 2, Cols: 5, Batch: 300})
+		count = 0
+	}
 	try("batches", blas.NoTrans, blas.Trans, 4,
 		blas.Matrix[T]{Rows: 2, Cols: 4, Batch: 3}, blas.Matrix[T]{Rows: 5, Cols: 4, Stride: 6, Batch: 3, BatchStride: 41}, blas.Matrix[C]{Rows: 2, Cols: 5, Batch: 3})
 	try("one a for a batch", blas.NoTrans, blas.NoTrans, 4,

@@ -1,6 +1,7 @@
 package blas_test
 
 import (
+	"strconv"
 	"sync"
 	"testing"
 
@@ -12,28 +13,43 @@ import (
 	gpu "github.com/ambi/ambi/runtime"
 )
 
-// product returns matrices of 6 × 6, of which c wants rounds × a × b added to it.
-func product(t *testing.T, s *gpu.Stream, rounds int) (c *twin[float32], add func(*gpu.Stream) error) {
-	shape := blas.Matrix[float32]{Rows: 6, Cols: 6}
-	a, c := newTwin(t, s, shape, nil), newTwin(t, s, shape, nil)
-	expectProduct(blas.NoTrans, blas.Trans, 6, complex(float64(rounds), 0), a, a, 1, c, nil)
+// eachLength gives f a device, and the length of sums to try. On NVIDIA's cards short ones do not reach the library.
+func eachLength(t *testing.T, f func(t *testing.T, s *gpu.Stream, k int)) {
+	for _, k := range []int{6, 300} {
+		var backend gpu.Backend
+		t.Run(strconv.Itoa(k), func(t *testing.T) {
+			dev, s := open(t)
+			backend = dev.Runtime().Backend()
+			f(t, s, k)
+		})
+		if backend != gpu.CUDA {
+			return
+		}
+	}
+}
+
+// product returns a matrix of 6 × 6, which wants rounds × a × aᵀ added to it.
+func product(t *testing.T, s *gpu.Stream, k, rounds int) (c *twin[float32], add func(*gpu.Stream) error) {
+	a, c := newTwin(t, s, blas.Matrix[float32]{Rows: 6, Cols: k}, nil), newTwin(t, s, blas.Matrix[float32]{Rows: 6, Cols: 6}, nil)
+	expectProduct(blas.NoTrans, blas.Trans, k, complex(float64(rounds), 0), a, a, 1, c, nil)
 	require.NoError(t, s.Sync(t.Context()))
 	return c, func(s *gpu.Stream) error {
 		return blas.Gemm(s, blas.NoTrans, blas.Trans, 1, a.Matrix, a.Matrix, 1, c.Matrix)
 	}
 }
 
-func TestGoroutinesShareADevice(t *testing.T) {
-	dev, s := open(t)
+func TestGoroutinesShareADevice(t *testing.T) { eachLength(t, checkSharing) }
+
+func checkSharing(t *testing.T, s *gpu.Stream, k int) {
 	const rounds = 10
 	var results []*twin[float32]
 	var group sync.WaitGroup
 	for range 6 {
-		c, add := product(t, s, rounds)
+		c, add := product(t, s, k, rounds)
 		results = append(results, c)
 		group.Go(func() {
 			for range rounds { // each on a stream that is then destroyed
-				own, err := dev.NewStream()
+				own, err := s.Device().NewStream()
 				if assert.NoError(t, err) {
 					assert.NoError(t, add(own))
 					assert.NoError(t, own.Sync(t.Context()))
@@ -48,12 +64,13 @@ func TestGoroutinesShareADevice(t *testing.T) {
 	}
 }
 
-func TestCapturingTheFirstCall(t *testing.T) {
-	dev, s := open(t)
-	c, add := product(t, s, 3)
+func TestCapturingTheFirstCall(t *testing.T) { eachLength(t, checkFirstCapture) }
+
+func checkFirstCapture(t *testing.T, s *gpu.Stream, k int) {
+	c, add := product(t, s, k, 3)
 	graph, err := s.Capture(add)
 	require.NoError(t, add(s))
-	if dev.Runtime().Backend() == gpu.HIP {
+	if s.Device().Runtime().Backend() == gpu.HIP {
 		require.ErrorIs(t, err, gpu.ErrCapturing)
 		graph, err = s.Capture(add)
 	}
@@ -85,16 +102,17 @@ func TestEveryRoutineCanBeCaptured(t *testing.T) {
 	replayed.check(t, s)
 }
 
-func TestAProductAllocatesNothing(t *testing.T) {
-	dev, _ := open(t)
-	if testenv.Race || dev.Runtime().Backend() == gpu.CPU {
+func TestAProductAllocatesNothing(t *testing.T) { eachLength(t, checkGarbage) }
+
+func checkGarbage(t *testing.T, s *gpu.Stream, k int) {
+	if testenv.Race || s.Device().Runtime().Backend() == gpu.CPU {
 		t.Skip("skipped: gonum and the race detector allocate")
 	}
 	rt, err := gpu.Open(testenv.Anywhere) // whose pools do not note who allocates
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, rt.Close()) })
-	s := rt.Devices()[0].NullStream()
-	_, add := product(t, s, 1)
+	s = rt.Devices()[0].NullStream()
+	_, add := product(t, s, k, 1)
 	require.NoError(t, add(s))
 	assert.Zero(t, testing.AllocsPerRun(20, func() { err := add(s); assert.True(t, err == nil) }))
 }

@@ -223,7 +223,13 @@ func (k *kernel) declare(in *instance, s *seat) error {
 	if c.sharing == unified {
 		return in.reachAll(c)
 	}
-	if len(in.reach) == 0 {
+	for i, addr := range in.reach { // whole allocations change less often
+		if b := c.memory.find(addr); b != nil {
+			in.reach[i] = b.addr
+		}
+	}
+	slices.Sort(in.reach)
+	if in.reach = slices.Compact(in.reach); len(in.reach) == 0 {
 		if c.memory.anchor.Load() == 0 {
 			addr, err := c.allocOwn(s, driver.DeviceMemory, alignment)
 			if err != nil {
@@ -235,6 +241,15 @@ func (k *kernel) declare(in *instance, s *seat) error {
 	}
 	if in.known && in.frees == c.memory.frees.Load() && slices.Equal(in.reach, in.told) {
 		return nil
+	}
+	// NVIDIA's platform shares the list with launches that are still queued, and a new one ruins them.
+	if c.sharing == coarse && len(in.told) > 0 {
+		handle, err := c.newKernel(k.program, k.name)
+		if err != nil {
+			return err
+		}
+		_ = hot(&c.releaseKernel, in.handle) // it fails only for a bad handle
+		in.handle, in.known = handle, false
 	}
 	in.told = append(in.told[:0], in.reach...)
 	return hot(&c.setExecInfo, in.handle, kernelReachSVM, uintptr(8*len(in.told)), sys.Addr(in.told))

@@ -16,6 +16,7 @@ import (
 	"github.com/ambi/ambi/fft"
 	"github.com/ambi/ambi/internal/testenv"
 	"github.com/ambi/ambi/opencl"
+	"github.com/ambi/ambi/pool"
 	gpu "github.com/ambi/ambi/runtime"
 	"github.com/ambi/ambi/runtime/gputest"
 )
@@ -152,6 +153,25 @@ func TestAKernelForgetsMemoryThatHasGone(t *testing.T) {
 		require.NoError(t, s.Launch(bump, threads(1), span{b, 1}))
 		assert.Equal(t, []int32{i + 1}, download(t, s, b))
 		require.NoError(t, errors.Join(b.Free(), dev.Pool().Trim(0), s.Launch(bump, threads(1), span{}), s.Sync(t.Context())))
+	}
+}
+
+func TestQueuedLaunchesKeepWhatTheyMayReach(t *testing.T) {
+	dev, s := open(t)
+	uncached := must(dev.NewPool(gpu.DeviceMemory, pool.Uncached()))
+	defer uncached.Close()
+	bump := kernel(t, dev, "bump")
+	var counters [3]gpu.Buffer[int32]
+	for i := range counters {
+		counters[i] = must(gpu.Upload(t.Context(), s.WithPool(uncached), []int32{0}))
+		defer counters[i].Free()
+	}
+	const each = 500
+	for i := range each * len(counters) {
+		require.NoError(t, s.Launch(bump, threads(1), span{counters[i%len(counters)], 1}))
+	}
+	for _, b := range counters {
+		assert.Equal(t, []int32{each}, download(t, s, b))
 	}
 }
 

@@ -176,10 +176,14 @@ func (q *queue) copy(dst, src uintptr, bytes int) error {
 	return hot(&q.context.pointers.copy, q.handle, nonBlocking, dst, src, uintptr(bytes), 0, 0, 0)
 }
 
-func (q *queue) fill(addr uintptr, value uint32, width, count int) error {
+func (q *queue) fill(addr uintptr, value uint32, width, count int) (err error) {
 	f, frame := &q.context.pointers.fill, dl.NewFrame()
 	defer frame.Release()
 	pattern := frame.Result()
 	frame.Out = uintptr(value)
-	return check(f, frame.Call(f, q.handle, addr, pattern, uintptr(width), uintptr(width*count), 0, 0, 0))
+	const most = 1 << 30 // NVIDIA's platform counts the elements in 32 bits
+	for ; count > 0 && err == nil; addr, count = addr+most*uintptr(width), count-most {
+		err = check(f, frame.Call(f, q.handle, addr, pattern, uintptr(width), uintptr(width*min(count, most)), 0, 0, 0))
+	}
+	return err
 }

@@ -464,7 +464,7 @@ namespace kernels {
 struct run_A;
 struct sorter_K_V;
 struct late_Constants { int32 Resident; }; static_assert(sizeof(late_Constants) == 4);
-struct plan { late_Constants Constants; int32 vector; int32 rows; int32 items; int32 tile; int32 words; int32 bins; uint8 in; uint8 acc; uint8 out; uint8 key; uint8 step; uint8 op; bool wide; bool exclusive; bool pairs; }; static_assert(sizeof(plan) == 40);
+struct plan { late_Constants Constants; int32 vector; int32 rows; int32 items; int32 tile; int32 words; int32 bins; uint8 in; uint8 acc; uint8 out; uint8 key; uint8 step; uint8 op; bool wide; bool exclusive; bool pairs; bool follow; }; static_assert(sizeof(plan) == 40);
 struct seat { int32 id; int32 lane; int32 warp; int32 lanes; }; static_assert(sizeof(seat) == 16);
 struct kernel_Dim { int64 X; int64 Y; int64 Z; }; static_assert(sizeof(kernel_Dim) == 24);
 struct stripe { int64 first; int32 stride; int32 left; bool whole; }; static_assert(sizeof(stripe) == 24);
@@ -476,11 +476,11 @@ struct best { uint64 rank; int64 place; }; static_assert(sizeof(best) == 16);
 struct results_4 { int64 r0; int64 r1; }; static_assert(sizeof(results_4) == 16);
 struct run_A { int64 starts; late::A sum; };
 struct sortJob { int64 rows; int64 cols; uint64 flip; uint64 last; }; static_assert(sizeof(sortJob) == 32);
-struct sorter_K_V { go::array<late::K, 32> keys; go::array<late::V, 32> values; go::array<uint32, 8> digits; go::slice<late::K> sharedKeys; go::slice<late::V> sharedValues; go::slice<int32> places; go::slice<int32> totals; };
+struct sorter_K_V { go::array<late::K, 32> keys; go::array<late::V, 32> values; go::array<uint32, 8> digits; go::array<uint32, 16> went; go::slice<late::K> sharedKeys; go::slice<late::V> sharedValues; go::slice<int32> places; go::slice<int32> totals; };
 struct results_5 { int32 r0; bool r1; }; static_assert(sizeof(results_5) == 8);
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13 || AMBI_KERNEL == 14 || AMBI_KERNEL == 15
-#line 101 "plan.go"
+#line 102 "plan.go"
 AMBI_INLINE seat seatOf(go::context& ctx, go::thread t) {
   uint32 id = uint32(int64(threadIdx.x)) % 256u; uint32 lanes = uint32(int64(go::warp_size));
   return seat{int32(id), int32(id % lanes), int32(id / lanes), int32(lanes)};
@@ -503,12 +503,12 @@ AMBI_INLINE int64 takeTile(go::context& ctx, go::thread t, go::slice<uint64> cou
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13 || AMBI_KERNEL == 15
-#line 118 "plan.go"
+#line 119 "plan.go"
 AMBI_INLINE int32 distance(go::context& ctx, int64 from, int64 to) { return int32(go::max(go::min(go::sub(to, from), 1073741824LL), 0LL)); }
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13 || AMBI_KERNEL == 15
-#line 121 "plan.go"
+#line 122 "plan.go"
 AMBI_INLINE stripe teamStripe(go::context& ctx, plan p, int32 member, int32 members, int64 start, int64 end) {
   int32 left = distance(ctx, start, end);
   return stripe{go::add(start, int64(go::mul(member, late::vector))), go::mul(members, late::vector), go::sub(left, go::mul(member, late::vector)), left >= go::mul(members, late::items)};
@@ -516,7 +516,7 @@ AMBI_INLINE stripe teamStripe(go::context& ctx, plan p, int32 member, int32 memb
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13
-#line 132 "plan.go"
+#line 133 "plan.go"
 AMBI_INLINE stripe warpStripe(go::context& ctx, plan p, seat at, int64 start, int64 end) {
   stripe s = teamStripe(ctx, p, at.lane, at.lanes, go::add(start, int64(go::mul(go::mul(at.warp, at.lanes), late::items))), end);
   s.whole = go::sub(end, start) >= int64(late::tile);
@@ -525,22 +525,22 @@ AMBI_INLINE stripe warpStripe(go::context& ctx, plan p, seat at, int64 start, in
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13 || AMBI_KERNEL == 15
-#line 138 "plan.go"
+#line 139 "plan.go"
 AMBI_INLINE int32 stripe_offset(go::context& ctx, stripe s, plan p, int32 item) { return go::add(go::mul(go::div(item, late::vector), s.stride), go::rem(item, late::vector)); }
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13 || AMBI_KERNEL == 15
-#line 140 "plan.go"
+#line 141 "plan.go"
 AMBI_INLINE bool stripe_has(go::context& ctx, stripe s, plan p, int32 item) { return stripe_offset(ctx, s, p, item) < s.left; }
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13 || AMBI_KERNEL == 15
-#line 139 "plan.go"
+#line 140 "plan.go"
 AMBI_INLINE int64 stripe_index(go::context& ctx, stripe s, plan p, int32 item) { return go::add(s.first, int64(stripe_offset(ctx, s, p, item))); }
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10
-#line 156 "plan.go"
+#line 157 "plan.go"
 AMBI_INLINE go::none fetch_T(go::context& ctx, plan p, go::array<late::T, 32>* own, go::slice<late::T> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -557,7 +557,7 @@ AMBI_INLINE go::none fetch_T(go::context& ctx, plan p, go::array<late::T, 32>* o
 #endif
 
 #if AMBI_KERNEL == 1
-#line 156 "plan.go"
+#line 157 "plan.go"
 AMBI_INLINE go::none fetch_bool(go::context& ctx, plan p, go::array<bool, 32>* own, go::slice<bool> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -574,7 +574,7 @@ AMBI_INLINE go::none fetch_bool(go::context& ctx, plan p, go::array<bool, 32>* o
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10
-#line 107 "plan.go"
+#line 108 "plan.go"
 AMBI_INLINE uint64 raw_T(go::context& ctx, late::T x) { return go::as<uint64>(x); }
 #endif
 
@@ -647,7 +647,7 @@ AMBI_INLINE results_2 tally(go::context& ctx, go::thread t, bool vote) { int32 b
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 8 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12
-#line 143 "plan.go"
+#line 144 "plan.go"
 template <class Func> AMBI_INLINE go::none stripe_visit(go::context& ctx, stripe s, plan p, Func body) {
   if (s.whole) {
     _Pragma("unroll") for (int32 i = 0; i < late::items; i++) {
@@ -662,7 +662,7 @@ template <class Func> AMBI_INLINE go::none stripe_visit(go::context& ctx, stripe
 #endif
 
 #if AMBI_KERNEL == 1 || AMBI_KERNEL == 6 || AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 12
-#line 87 "plan.go"
+#line 88 "plan.go"
 AMBI_INLINE int64 ceil(go::context& ctx, int64 n, int64 unit) { return go::div(go::sub(go::add(n, unit), 1LL), unit); }
 #endif
 
@@ -853,12 +853,12 @@ template <class Func, class Func_2> AMBI_INLINE go::none filter_R_T(go::context&
 #endif
 
 #if AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 5 || AMBI_KERNEL == 6 || AMBI_KERNEL == 7 || AMBI_KERNEL == 8 || AMBI_KERNEL == 11 || AMBI_KERNEL == 13 || AMBI_KERNEL == 14 || AMBI_KERNEL == 15
-#line 96 "plan.go"
+#line 97 "plan.go"
 AMBI_INLINE int64 blockOf(go::context& ctx, go::thread t) { return go::add(go::mul(int64(blockIdx.y), int64(gridDim.x)), int64(blockIdx.x)); }
 #endif
 
 #if AMBI_KERNEL == 2 || AMBI_KERNEL == 3 || AMBI_KERNEL == 4 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 15
-#line 127 "plan.go"
+#line 128 "plan.go"
 AMBI_INLINE stripe blockStripe(go::context& ctx, plan p, seat at, int64 start, int64 end) {
   return teamStripe(ctx, p, at.id, 256, start, end);
 }
@@ -952,7 +952,7 @@ template <class Func> AMBI_INLINE go::none countBins_T(go::context& ctx, go::thr
 #endif
 
 #if AMBI_KERNEL == 3 || AMBI_KERNEL == 8
-#line 156 "plan.go"
+#line 157 "plan.go"
 AMBI_INLINE go::none fetch_U(go::context& ctx, plan p, go::array<late::U, 32>* own, go::slice<late::U> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -969,7 +969,7 @@ AMBI_INLINE go::none fetch_U(go::context& ctx, plan p, go::array<late::U, 32>* o
 #endif
 
 #if AMBI_KERNEL == 3 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13
-#line 156 "plan.go"
+#line 157 "plan.go"
 AMBI_INLINE go::none fetch_V(go::context& ctx, plan p, go::array<late::V, 32>* own, go::slice<late::V> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -1087,7 +1087,7 @@ AMBI_INLINE uint64 kind_from(go::context& ctx, uint8 k, uint8 source, uint64 x) 
 #endif
 
 #if AMBI_KERNEL == 3 || AMBI_KERNEL == 10
-#line 171 "plan.go"
+#line 172 "plan.go"
 AMBI_INLINE go::none put_R(go::context& ctx, plan p, go::array<late::R, 32>* own, go::slice<late::R> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -1151,7 +1151,7 @@ template <class Func, class Func_2, class Func_3> AMBI_INLINE go::none each_R_T_
 #endif
 
 #if AMBI_KERNEL == 4
-#line 156 "plan.go"
+#line 157 "plan.go"
 AMBI_INLINE go::none fetch_I(go::context& ctx, plan p, go::array<late::I, 32>* own, go::slice<late::I> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -1168,7 +1168,7 @@ AMBI_INLINE go::none fetch_I(go::context& ctx, plan p, go::array<late::I, 32>* o
 #endif
 
 #if AMBI_KERNEL == 4
-#line 107 "plan.go"
+#line 108 "plan.go"
 AMBI_INLINE uint64 raw_I(go::context& ctx, late::I x) { return go::as<uint64>(x); }
 #endif
 
@@ -1211,7 +1211,7 @@ AMBI_INLINE go::none move_T_I(go::context& ctx, go::thread t, plan p, go::slice<
 #endif
 
 #if AMBI_KERNEL == 5 || AMBI_KERNEL == 9 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13 || AMBI_KERNEL == 14
-#line 107 "plan.go"
+#line 108 "plan.go"
 AMBI_INLINE uint64 raw_K(go::context& ctx, late::K x) { return go::as<uint64>(x); }
 #endif
 
@@ -1319,7 +1319,7 @@ AMBI_INLINE go::none transposeEach_T(go::context& ctx, go::thread t, plan unname
 #endif
 
 #if AMBI_KERNEL == 8 || AMBI_KERNEL == 9 || AMBI_KERNEL == 10 || AMBI_KERNEL == 15
-#line 107 "plan.go"
+#line 108 "plan.go"
 AMBI_INLINE uint64 raw_A(go::context& ctx, late::A x) { return go::as<uint64>(x); }
 #endif
 
@@ -1365,7 +1365,7 @@ AMBI_INLINE late::A identityOf_A(go::context& ctx, plan p, late::A given) { late
 #endif
 
 #if AMBI_KERNEL == 8
-#line 107 "plan.go"
+#line 108 "plan.go"
 AMBI_INLINE uint64 raw_U(go::context& ctx, late::U x) { return go::as<uint64>(x); }
 #endif
 
@@ -1622,7 +1622,7 @@ AMBI_INLINE int64 takeTile_2(go::context& ctx, go::thread t, go::slice<uint64> c
 #endif
 
 #if AMBI_KERNEL == 9 || AMBI_KERNEL == 11 || AMBI_KERNEL == 12 || AMBI_KERNEL == 13
-#line 156 "plan.go"
+#line 157 "plan.go"
 AMBI_INLINE go::none fetch_K(go::context& ctx, plan p, go::array<late::K, 32>* own, go::slice<late::K> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -2061,7 +2061,7 @@ AMBI_INLINE go::none countDigits_K(go::context& ctx, go::thread t, plan p, sortJ
 #endif
 
 #if AMBI_KERNEL == 12 || AMBI_KERNEL == 13
-#line 83 "sort_kernel.go"
+#line 84 "sort_kernel.go"
 AMBI_INLINE go::none sorter_reset_K_V(go::context& ctx, sorter_K_V* s, seat at) {
   int32 _1 = 256 / at.lanes; for (int32 warp = 0; warp < _1; warp++) {
     go::slice<int32> _3 = s->places; _3[go::add(go::mul(warp, 256), at.id)] = 0;
@@ -2085,7 +2085,7 @@ AMBI_INLINE int64 takeTile_4(go::context& ctx, go::thread t, go::slice<uint64> c
 #endif
 
 #if AMBI_KERNEL == 12 || AMBI_KERNEL == 13
-#line 73 "sort_kernel.go"
+#line 74 "sort_kernel.go"
 AMBI_INLINE go::none sorter_load_K_V(go::context& ctx, sorter_K_V* s, plan p, sortJob job, go::slice<late::K> keys, go::slice<late::V> values, stripe own) {
   _Pragma("unroll") for (int32 i = 0; i < late::items; i++) {
     s->keys[i] = go::as<late::K>(job.last);
@@ -2097,16 +2097,23 @@ AMBI_INLINE go::none sorter_load_K_V(go::context& ctx, sorter_K_V* s, plan p, so
 #endif
 
 #if AMBI_KERNEL == 12 || AMBI_KERNEL == 13
-#line 90 "sort_kernel.go"
+#line 91 "sort_kernel.go"
+AMBI_INLINE go::none sorter_keepDigit_K_V(go::context& ctx, sorter_K_V* s, int32 item, uint8 digit) {
+  if ((item % 4) == 0) {
+    s->digits[item / 4] = 0u;
+  }
+  s->digits[item / 4] = go::hide(s->digits[item / 4] | (uint32(digit) << (go::mul(item % 4, 8) & 31)));
+  return {}; }
+#endif
+
+#if AMBI_KERNEL == 12 || AMBI_KERNEL == 13
+#line 101 "sort_kernel.go"
 AMBI_INLINE int32 sorter_count_K_V(go::context& ctx, sorter_K_V* s, go::thread t, plan p, sortJob job, int32 pass) { int32 n = 0;
   seat at = seatOf(ctx, t);
   _Pragma("unroll") for (int32 i = 0; i < late::items; i++) {
-    if ((i % 4) == 0) {
-      s->digits[i / 4] = 0u;
-    }
     uint8 digit = digitOf_K(ctx, p, job, s->keys[i], pass);
     go::slice<int32> _2 = s->places; int32* _3 = &_2[go::add(go::mul(at.warp, 256), int32(digit))]; int32 _4 = go::atomic_add(_3, 1);
-    s->digits[i / 4] = go::hide(s->digits[i / 4] | (uint32(digit) << (((i % 4) * 8) & 31)));
+    sorter_keepDigit_K_V(ctx, s, i, digit);
   }
   __syncthreads();
   int32 _5 = 256 / at.lanes; for (int32 warp = 0; warp < _5; warp++) {
@@ -2179,7 +2186,12 @@ AMBI_INLINE int32 countBefore_int32(go::context& ctx, go::thread t, int32 count,
 #endif
 
 #if AMBI_KERNEL == 12 || AMBI_KERNEL == 13
-#line 109 "sort_kernel.go"
+#line 98 "sort_kernel.go"
+AMBI_INLINE uint8 sorter_digit_K_V(go::context& ctx, sorter_K_V* s, int32 item) { return uint8(s->digits[item / 4] >> (go::mul(item % 4, 8) & 31)); }
+#endif
+
+#if AMBI_KERNEL == 12 || AMBI_KERNEL == 13
+#line 117 "sort_kernel.go"
 AMBI_INLINE int32 sorter_arrange_K_V(go::context& ctx, sorter_K_V* s, go::thread t, plan p, int32 n) { int32 start = 0;
   seat at = seatOf(ctx, t);
   int32 _1 = countBefore_int32(ctx, t, n, s->totals); GO_UNWIND; start = _1;
@@ -2190,7 +2202,7 @@ AMBI_INLINE int32 sorter_arrange_K_V(go::context& ctx, sorter_K_V* s, go::thread
   }
   __syncthreads();
   _Pragma("unroll") for (int32 i = 0; i < late::items; i++) {
-    uint8 digit = uint8(s->digits[i / 4] >> (((i % 4) * 8) & 31));
+    uint8 digit = sorter_digit_K_V(ctx, s, i);
     results_5 _8 = go::match<results_5>(digit); int32 before = _8.r0; bool last = _8.r1;
     go::slice<int32> _9 = s->places; int32* counter = &_9[go::add(go::mul(at.warp, 256), int32(digit))];
     int32 place = go::add(*counter, before);
@@ -2200,6 +2212,8 @@ AMBI_INLINE int32 sorter_arrange_K_V(go::context& ctx, sorter_K_V* s, go::thread
     go::sync_warp();
     { go::slice<late::K> _10 = s->sharedKeys; _10[place] = s->keys[i]; if (late::pairs) {
         go::slice<late::V> _11 = s->sharedValues; _11[place] = s->values[i];
+      } else if (late::follow) {
+        s->went[i / 2] = go::hide(s->went[i / 2] | (uint32(place) << (((i % 2) * 16) & 31)));
       } }
   }
   return start;
@@ -2207,7 +2221,7 @@ AMBI_INLINE int32 sorter_arrange_K_V(go::context& ctx, sorter_K_V* s, go::thread
 #endif
 
 #if AMBI_KERNEL == 12
-#line 195 "sort_kernel.go"
+#line 226 "sort_kernel.go"
 AMBI_INLINE uint64 countEarlier(go::context& ctx, go::slice<uint64> status, int64 tile, int32 digit, uint64 ownTag, uint64 finalTag) { uint64 sum = 0ULL;
   for (; ; ) {
     go::array<uint64, 8> words = go::array<uint64, 8>{};
@@ -2229,10 +2243,10 @@ AMBI_INLINE uint64 countEarlier(go::context& ctx, go::slice<uint64> status, int6
 #endif
 
 #if AMBI_KERNEL == 12
-#line 146 "sort_kernel.go"
+#line 156 "sort_kernel.go"
 AMBI_INLINE go::none sweep_K_V(go::context& ctx, go::thread t, plan p, sortJob job, int32 pass, go::slice<late::K> dstKeys, go::slice<late::V> dstValues, go::slice<late::K> keys, go::slice<late::V> values, go::slice<uint64> counter, go::slice<uint64> counts, go::slice<uint64> status) { sorter_K_V s;
-  s = sorter_K_V{{}, {}, {}, go::all(go::shared<late::K, int64(late::tile), 15>().elements), go::all(go::shared<late::V, int64(late::bins), 16>().elements), go::all(go::shared<int32, 2048, 17>().elements), go::all(go::shared<int32, 8, 18>().elements)};
-#line 151
+  s = sorter_K_V{{}, {}, {}, {}, go::all(go::shared<late::K, int64(late::tile), 15>().elements), go::all(go::shared<late::V, int64(late::bins), 16>().elements), go::all(go::shared<int32, 2048, 17>().elements), go::all(go::shared<int32, 8, 18>().elements)};
+#line 161
   go::slice<int64> shifts = go::all(go::shared<int64, 256, 19>().elements); go::slice<uint64> rowTotals = go::all(go::shared<uint64, 8, 20>().elements);
   seat at = seatOf(ctx, t);
   sorter_reset_K_V(ctx, &s, at);
@@ -2245,7 +2259,8 @@ AMBI_INLINE go::none sweep_K_V(go::context& ctx, go::thread t, plan p, sortJob j
     return {};
   }
   int64 start = go::add(go::mul(row, job.cols), go::mul(go::sub(tile, go::mul(row, tiles)), int64(late::tile))); int64 end = go::mul(go::add(row, 1LL), job.cols);
-  sorter_load_K_V(ctx, &s, p, job, keys, values, warpStripe(ctx, p, at, start, end));
+  stripe own = warpStripe(ctx, p, at, start, end);
+  sorter_load_K_V(ctx, &s, p, job, keys, values, own);
 
 
   uint64 ownTag = uint64(go::add(go::mul(2, pass), 1)) << 56LL; uint64 finalTag = uint64(go::add(go::mul(2, pass), 2)) << 56LL;
@@ -2265,23 +2280,46 @@ AMBI_INLINE go::none sweep_K_V(go::context& ctx, go::thread t, plan p, sortJob j
   shifts[at.id] = go::sub(int64(before), int64(local));
   __syncthreads();
 
+  stripe arranged = blockStripe(ctx, p, at, start, end);
+  if (late::follow) {
+    fetch_V(ctx, p, &s.values, values, own);
+  }
   auto _9 = [&](go::context& ctx, int32 i, bool present) GO_LAMBDA -> go::none {
     if (int64 place = int64(at.id) + (int64(i) * 256LL); present) {
       late::K key = s.sharedKeys[place];
-      int64 to = go::add(shifts[digitOf_K(ctx, p, job, key, pass)], place);
-      if (dstKeys[to] = key; late::pairs) {
-        dstValues[to] = s.sharedValues[place];
+      uint8 digit = digitOf_K(ctx, p, job, key, pass);
+      if (dstKeys[go::add(shifts[digit], place)] = key; late::pairs) {
+        dstValues[go::add(shifts[digit], place)] = s.sharedValues[place];
+      } else if (late::follow) {
+        sorter_keepDigit_K_V(ctx, &s, i, digit);
       }
     }
-    return {}; }; stripe_visit(ctx, blockStripe(ctx, p, at, start, end), p, _9);
-#line 183
+    return {}; }; stripe_visit(ctx, arranged, p, _9);
+#line 198
   GO_UNWIND;
-#line 192
+#line 209
+  if (!late::follow) {
+    return {};
+  }
+
+  __syncthreads();
+  _Pragma("unroll") for (int32 i = 0; i < late::items; i++) {
+    s.sharedKeys[uint16(s.went[i / 2] >> (((i % 2) * 16) & 31))] = go::as<late::K>(s.values[i]);
+  }
+  __syncthreads();
+  auto _11 = [&](go::context& ctx, int32 i, bool present) GO_LAMBDA -> go::none {
+    if (int64 place = int64(at.id) + (int64(i) * 256LL); present) {
+      dstValues[go::add(shifts[sorter_digit_K_V(ctx, &s, i)], place)] = go::as<late::V>(s.sharedKeys[place]);
+    }
+    return {}; }; stripe_visit(ctx, arranged, p, _11);
+#line 218
+  GO_UNWIND;
+#line 223
   return {}; }
 #endif
 
 #if AMBI_KERNEL == 13
-#line 171 "plan.go"
+#line 172 "plan.go"
 AMBI_INLINE go::none put_K(go::context& ctx, plan p, go::array<late::K, 32>* own, go::slice<late::K> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -2298,7 +2336,7 @@ AMBI_INLINE go::none put_K(go::context& ctx, plan p, go::array<late::K, 32>* own
 #endif
 
 #if AMBI_KERNEL == 13
-#line 171 "plan.go"
+#line 172 "plan.go"
 AMBI_INLINE go::none put_V(go::context& ctx, plan p, go::array<late::V, 32>* own, go::slice<late::V> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -2315,10 +2353,10 @@ AMBI_INLINE go::none put_V(go::context& ctx, plan p, go::array<late::V, 32>* own
 #endif
 
 #if AMBI_KERNEL == 13
-#line 219 "sort_kernel.go"
+#line 250 "sort_kernel.go"
 AMBI_INLINE go::none sortTile_K_V(go::context& ctx, go::thread t, plan p, sortJob job, go::slice<late::K> keys, go::slice<late::V> values) { sorter_K_V s;
-  s = sorter_K_V{{}, {}, {}, go::all(go::shared<late::K, int64(late::tile), 22>().elements), go::all(go::shared<late::V, int64(late::bins), 23>().elements), go::all(go::shared<int32, 2048, 24>().elements), go::all(go::shared<int32, 8, 25>().elements)};
-#line 224
+  s = sorter_K_V{{}, {}, {}, {}, go::all(go::shared<late::K, int64(late::tile), 22>().elements), go::all(go::shared<late::V, int64(late::bins), 23>().elements), go::all(go::shared<int32, 2048, 24>().elements), go::all(go::shared<int32, 8, 25>().elements)};
+#line 255
   seat at = seatOf(ctx, t); int64 row = blockOf(ctx, t);
   if (row >= job.rows) {
     return {};
@@ -2343,7 +2381,7 @@ AMBI_INLINE go::none sortTile_K_V(go::context& ctx, go::thread t, plan p, sortJo
 #endif
 
 #if AMBI_KERNEL == 14
-#line 251 "sort_kernel.go"
+#line 282 "sort_kernel.go"
 AMBI_INLINE go::none sortShort_K_V(go::context& ctx, go::thread t, plan p, sortJob job, go::slice<late::K> keys, go::slice<late::V> values) {
   go::slice<uint64> orders = go::all(go::shared<uint64, 256, 26>().elements);
   int32 id = seatOf(ctx, t).id; int32 cols = int32(job.cols);
@@ -2375,7 +2413,7 @@ AMBI_INLINE go::none sortShort_K_V(go::context& ctx, go::thread t, plan p, sortJ
 #endif
 
 #if AMBI_KERNEL == 15
-#line 156 "plan.go"
+#line 157 "plan.go"
 AMBI_INLINE go::none fetch_A(go::context& ctx, plan p, go::array<late::A, 32>* own, go::slice<late::A> x, stripe s) {
   if (s.whole && go::vector_aligned<late::vector>(x, s.first)) {
     _Pragma("unroll") for (int32 row = 0; row < late::rows; row++) {
@@ -3005,6 +3043,7 @@ template <class T> AMBI_INLINE T reverse_bytes(T x) {
 #undef allAbove
 #undef allLevel
 #undef ancestor
+#undef arranged
 #undef at
 #undef await_A
 #undef await_int
@@ -3066,6 +3105,7 @@ template <class T> AMBI_INLINE T reverse_bytes(T x) {
 #undef fits
 #undef flags
 #undef flip
+#undef follow
 #undef found
 #undef from
 #undef given
@@ -3241,6 +3281,8 @@ template <class T> AMBI_INLINE T reverse_bytes(T x) {
 #undef sorter_K_V
 #undef sorter_arrange_K_V
 #undef sorter_count_K_V
+#undef sorter_digit_K_V
+#undef sorter_keepDigit_K_V
 #undef sorter_load_K_V
 #undef sorter_reset_K_V
 #undef source
@@ -3299,6 +3341,7 @@ template <class T> AMBI_INLINE T reverse_bytes(T x) {
 #undef warp
 #undef warpStripe
 #undef warps
+#undef went
 #undef whole
 #undef wide
 #undef word

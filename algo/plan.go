@@ -33,7 +33,8 @@ type plan struct {
 	op           operator
 	wide         bool // a whole block reduces each part
 	exclusive    bool // a scan leaves out each element's own value
-	pairs        bool // a sort has values
+	pairs        bool // a sort has values, which go through shared memory beside the keys
+	follow       bool // it has values that go through the keys' shared memory, after them
 }
 
 // A step is what a kernel does with an element first.

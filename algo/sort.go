@@ -109,7 +109,12 @@ func radixSort[K Number, V any](c *call, t table, keys gpu.Buffer[K], values gpu
 		c.err = launchSortTile(c.s, gridOf(t.rows), p, job, keys, values)
 		return
 	}
-	p.Resident = 4
+	// A tile's keys with one digit are written side by side, and short runs waste the memory's time. So where
+	// values fit in the keys' place, a tile is as long as one of keys alone. That takes twice the registers.
+	if p.Resident = 4; p.pairs && sizeOf[V]() <= sizeOf[K]() {
+		p.pairs, p.follow, p.bins, p.Resident = false, true, 1, 2
+		p.share(144, sizeOf[K](), 0)
+	}
 	onesweep(c, p, job, keys, values)
 }
 

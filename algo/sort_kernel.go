@@ -63,6 +63,7 @@ type sorter[K, V any] struct {
 	keys   [maxItems]K
 	values [maxItems]V
 	digits [maxItems / 4]uint32 // of the keys, four to a word, which saves registers
+	went   [maxItems / 2]uint32 // the keys' places in the tile, two to a word, for values that follow
 
 	sharedKeys   []K
 	sharedValues []V
@@ -86,16 +87,23 @@ func (s *sorter[K, V]) reset(at seat) {
 	}
 }
 
+// keepDigit is called for the items in order.
+func (s *sorter[K, V]) keepDigit(item int32, digit uint8) {
+	if item%4 == 0 {
+		s.digits[item/4] = 0
+	}
+	s.digits[item/4] = late.Hide(s.digits[item/4] | uint32(digit)<<(item%4*8&31))
+}
+
+func (s *sorter[K, V]) digit(item int32) uint8 { return uint8(s.digits[item/4] >> (item % 4 * 8 & 31)) }
+
 // count returns how many of the tile's keys have the thread's digit.
 func (s *sorter[K, V]) count(t kernel.Thread, p plan, job sortJob, pass int32) (n int32) {
 	at := seatOf(t)
 	for i := range p.items {
-		if i%4 == 0 {
-			s.digits[i/4] = 0
-		}
 		digit := digitOf(p, job, s.keys[i], pass)
 		kernel.AtomicAdd(&s.places[at.warp*digits+int32(digit)], 1)
-		s.digits[i/4] = late.Hide(s.digits[i/4] | uint32(digit)<<(i%4*8&31))
+		s.keepDigit(i, digit)
 	}
 	t.Sync()
 	for warp := range threads / at.lanes {
@@ -116,7 +124,7 @@ func (s *sorter[K, V]) arrange(t kernel.Thread, p plan, n int32) (start int32) {
 	}
 	t.Sync()
 	for i := range p.items {
-		digit := uint8(s.digits[i/4] >> (i % 4 * 8 & 31))
+		digit := s.digit(i)
 		before, last := late.Match(t, digit)
 		counter := &s.places[at.warp*digits+int32(digit)]
 		place := *counter + before
@@ -126,6 +134,8 @@ func (s *sorter[K, V]) arrange(t kernel.Thread, p plan, n int32) (start int32) {
 		t.SyncWarp()
 		if s.sharedKeys[place] = s.keys[i]; p.pairs {
 			s.sharedValues[place] = s.values[i]
+		} else if p.follow {
+			s.went[i/2] = late.Hide(s.went[i/2] | uint32(place)<<(i%2*16&31))
 		}
 	}
 	return start
@@ -160,7 +170,8 @@ func sweep[K, V any](t kernel.Thread, p plan, job sortJob, pass int32, dstKeys [
 		return
 	}
 	start, end := row*job.cols+(tile-row*tiles)*int(p.tile), (row+1)*job.cols
-	s.load(p, job, keys, values, warpStripe(p, at, start, end))
+	own := warpStripe(p, at, start, end)
+	s.load(p, job, keys, values, own)
 
 	// A tile publishes first its own count, and then where the next tile's keys with that digit go.
 	ownTag, finalTag := uint64(2*pass+1)<<tagShift, uint64(2*pass+2)<<tagShift
@@ -180,13 +191,33 @@ func sweep[K, V any](t kernel.Thread, p plan, job sortJob, pass int32, dstKeys [
 	shifts[at.id] = int(before) - int(local)
 	t.Sync()
 
-	blockStripe(p, at, start, end).visit(p, func(i int32, present bool) {
+	arranged := blockStripe(p, at, start, end)
+	if p.follow {
+		fetch(p, &s.values, values, own)
+	}
+	arranged.visit(p, func(i int32, present bool) {
 		if place := int(at.id) + int(i)*threads; present {
 			key := s.sharedKeys[place]
-			to := shifts[digitOf(p, job, key, pass)] + place
-			if dstKeys[to] = key; p.pairs {
-				dstValues[to] = s.sharedValues[place]
+			digit := digitOf(p, job, key, pass)
+			if dstKeys[shifts[digit]+place] = key; p.pairs {
+				dstValues[shifts[digit]+place] = s.sharedValues[place]
+			} else if p.follow {
+				s.keepDigit(i, digit)
 			}
+		}
+	})
+	if !p.follow {
+		return
+	}
+
+	t.Sync()
+	for i := range p.items {
+		s.sharedKeys[uint16(s.went[i/2]>>(i%2*16&31))] = late.As[K](s.values[i])
+	}
+	t.Sync()
+	arranged.visit(p, func(i int32, present bool) {
+		if place := int(at.id) + int(i)*threads; present {
+			dstValues[shifts[s.digit(i)]+place] = late.As[V](s.sharedKeys[place])
 		}
 	})
 }

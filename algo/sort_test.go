@@ -38,12 +38,15 @@ func picked[T any](data []T, rows int, order []int32) (all []T) {
 	return all
 }
 
-// sorts calls f around the lengths at which a sort of elements of a size changes its method, and with rows.
-func (r *rig) sorts(size int, f func(c trial, rows int, o Option)) {
+// sorts calls f around the lengths at which a sort of keys and values of some sizes changes its method, and with rows.
+func (r *rig) sorts(keySize, valueSize int, f func(c trial, rows int, o Option)) {
 	turn := 0
 	next := func() Option { turn++; return []Option{Ascending(), Descending()}[turn%3%2] }
-	tile := tileOf(144, size, 0)
+	tile := tileOf(144, keySize+valueSize, 0)
 	edges := []int{threads, tile}
+	if ofKeys := tileOf(144, keySize, 0); valueSize <= keySize && ofKeys != tile && !r.standIn {
+		edges = append(edges, ofKeys)
+	}
 	shapes := [][2]int{{1, 3*tile - 7}, {40, 7}, {3, 200}, {2, 300}, {2, tile + 5}, {0, 0}}
 	switch {
 	case r.brief && testing.Short():
@@ -60,7 +63,7 @@ func (r *rig) sorts(size int, f func(c trial, rows int, o Option)) {
 }
 
 func checkSort[T Number](r *rig) {
-	r.sorts(sizeOf[T](), func(c trial, rows int, o Option) {
+	r.sorts(sizeOf[T](), 0, func(c trial, rows int, o Option) {
 		xs := anyNumbers[T](r, c)
 		x := upload(r, c, xs)
 		r.must(Sort(r.s, x, Rows(rows), o))
@@ -69,7 +72,7 @@ func checkSort[T Number](r *rig) {
 }
 
 func checkArgSort[T Number](r *rig) {
-	r.sorts(sizeOf[T]()+4, func(c trial, rows int, o Option) {
+	r.sorts(sizeOf[T](), 4, func(c trial, rows int, o Option) {
 		xs := anyNumbers[T](r, c)
 		x, dst := upload(r, c, xs), blank[int32](r, c, c.n)
 		r.must(ArgSort(r.s, dst, x, Rows(rows), o))
@@ -99,6 +102,20 @@ func TestLargeValuesFollowTheirKeys(t *testing.T) {
 	r.must(SortPairs(r.s, keys, values, Rows(3)))
 	keys.holds(r, picked(ks, 3, order), "keys")
 	values.holds(r, picked(vs, 3, order), "values")
+}
+
+func TestNarrowValuesFollowTheirKeys(t *testing.T) {
+	r := newRig(t)
+	if r.brief || r.standIn {
+		t.Skip("skipped: it is too long for -short and for the stand-in")
+	}
+	c := trial{n: 2*tileOf(144, 4, 0) + 5, pattern: "random", offset: 1}
+	ks := anyNumbers[float32](r, c)
+	vs := shaped(r, trial{n: c.n}, func() [3]uint8 { return [3]uint8{0: uint8(r.random.Uint32()), 2: uint8(r.random.Uint32())} }, nil)
+	keys, values, order := upload(r, c, ks), upload(r, c, vs), orderOf(ks, 1, Ascending())
+	r.must(SortPairs(r.s, keys, values))
+	keys.holds(r, picked(ks, 1, order), "keys")
+	values.holds(r, picked(vs, 1, order), "values")
 }
 
 func checkTopK[T Number](r *rig) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ambi/ambi/internal/sys"
+	"github.com/ambi/ambi/internal/timeline"
 )
 
 // A copier copies the chunks of one transfer on several cores, since one core is far slower than the
@@ -16,6 +17,7 @@ import (
 // moment and then end. Only the caller talks to the vendor.
 type copier struct {
 	size    int32 // helpers wanted
+	most    int32 // that the transfer is worth
 	stream  bool  // stores go around the cache
 	helpers atomic.Int32
 	job     atomic.Pointer[copyJob] // nil ends the helpers
@@ -25,8 +27,10 @@ const (
 	stripeBytes = 32 << 10
 	soloBytes   = 1 << 20   // up to here, the caller is done before a helper has woken
 	helperBytes = 512 << 10 // of a transfer, for each helper
-	maxHelpers  = 13
-	helperSpin  = 500 * time.Microsecond
+	// More helpers than keep up with the bus only get in its way, and how many do depends on the machine.
+	firstHelpers, maxHelpers = 8, 13
+
+	helperSpin = 500 * time.Microsecond
 	// From these sizes, stores go around the cache. The bus would have to fetch an upload from there,
 	// and a download would not fit.
 	streamUpBytes   = 32 << 10
@@ -36,9 +40,18 @@ const (
 func newCopier(bytes int, up bool) *copier {
 	c := &copier{stream: up && bytes >= streamUpBytes || bytes >= streamDownBytes}
 	if bytes > soloBytes {
-		c.size = int32(min((bytes-1)/helperBytes, maxHelpers))
+		c.most = int32(min((bytes-1)/helperBytes, maxHelpers))
+		c.size = min(c.most, firstHelpers)
 	}
 	return c
+}
+
+// keepUp adds a helper if the bus has finished a chunk in the time that it took to copy as much.
+func (c *copier) keepUp(sent, copied chunk) {
+	f := sent.fence
+	if c.size < c.most && len(sent.data) >= len(copied.data) && timeline.Of(f).TryPoll(f.Seq) == nil && timeline.Passed(f) {
+		c.size++
+	}
 }
 
 // allHelpers keeps the process's helpers to the cores that there are.

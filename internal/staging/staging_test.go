@@ -88,7 +88,9 @@ func TestAStalledStreamHoldsOnlyItsShare(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error)
 	go func() { result <- r.transfer(q, make([]byte, len(data))).Upload(ctx, data) }()
-	r.Eventually("it waited for a chunk", func() bool { return r.Fake.Calls("QueryEvent") > 0 })
+	r.Eventually("it had most of its share", func() bool { return r.pinned.Stats().Live >= streamShare-4<<20 })
+	polls := r.Fake.Calls("QueryEvent")
+	r.Eventually("it waited for a chunk", func() bool { return r.Fake.Calls("QueryEvent") > polls+3 })
 	cancel()
 	assert.Equal(t, context.Canceled, <-result)
 	assert.InDelta(t, streamShare-4<<20, r.pinned.Stats().Live, 4<<20)
@@ -98,6 +100,21 @@ func TestAStalledStreamHoldsOnlyItsShare(t *testing.T) {
 	r.Life.BeginClose()
 	r.budget.Close()
 	assert.Zero(t, r.pinned.Stats().Live+r.budget.held+len(r.budget.accounts)+r.budget.rotation.Len())
+}
+
+func TestHelpersJoinOnlyWhileTheBusIsAhead(t *testing.T) {
+	r := newRig(t, driver.Info{})
+	c, piece := newCopier(64<<20, true), make([]byte, 8)
+	sent := chunk{data: piece, fence: r.Launch(r.stalled().Timeline)}
+	c.keepUp(sent, chunk{data: piece})
+	assert.EqualValues(t, firstHelpers, c.size, "the bus is behind")
+	r.Fake.RunAll(timeline.Of(sent.fence).Stream())
+	c.keepUp(sent, chunk{data: make([]byte, 16)})
+	assert.EqualValues(t, firstHelpers, c.size, "it had less to do")
+	for added := range maxHelpers {
+		c.keepUp(sent, chunk{data: piece})
+		assert.EqualValues(t, min(firstHelpers+added+1, maxHelpers), c.size)
+	}
 }
 
 func TestChunksShrinkAsTheBudgetRunsOutAndComeBackUnasked(t *testing.T) {

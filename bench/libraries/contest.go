@@ -13,6 +13,9 @@ type key struct {
 	size     int
 }
 
+// rounds is how often each figure is taken. Their median counts.
+const rounds = 3
+
 // Figures are nanoseconds. What could not be measured is absent.
 type Figures map[key]float64
 
@@ -46,10 +49,21 @@ func Measure(ctx context.Context, contestants []*Contestant, patience time.Durat
 
 	f, versions = Figures{}, map[string]string{}
 	for _, l := range lines {
-		for _, c := range contestants {
-			if ns, ok := ask(c, l); ok {
-				f[key{c.Name, l.row, l.size}], versions[c.Name] = ns, c.version
+		// A card slows as it heats, so each round has another contestant first.
+		rivals := slices.DeleteFunc(slices.Clone(contestants), func(c *Contestant) bool { return !c.takes(l.row) })
+		times := map[*Contestant][]float64{}
+		for round := range rounds {
+			for i := range rivals {
+				if c := rivals[(i+round)%len(rivals)]; len(times[c]) < round {
+					continue // it has failed at this line
+				} else if ns, ok := ask(c, l); ok {
+					times[c] = append(times[c], ns)
+				}
 			}
+		}
+		for c, all := range times {
+			slices.Sort(all)
+			f[key{c.Name, l.row, l.size}], versions[c.Name] = all[len(all)/2], c.version
 		}
 	}
 	for _, c := range contestants {

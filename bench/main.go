@@ -172,5 +172,9 @@ func compare(w io.Writer, gorgonia string, rounds int, held, onlyLibraries bool)
 		}
 	}
 	c.results.report(w, c.notes)
-	return c.compareLibraries(w, self)
+	err = c.compareLibraries(w, self)
+	if err := compareOpenCL(w, rounds); err != nil {
+		fmt.Fprintln(w, "\nOpenCL did not run:", err)
+	}
+	return err
 }

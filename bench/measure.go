@@ -165,6 +165,10 @@ func (m *meter) launches() {
 	m.print("native-garbage", testing.AllocsPerRun(1000, func() {
 		check(m.s.Native(func(gpu.StreamHandle, []uintptr) error { return nil }, a, b, c))
 	}))
+
+	trace := must(m.dev.Runtime().StartTrace(io.Discard))
+	m.print("launch-traced", m.time(41, 500, func() { launch(m.s) }))
+	check(trace.Stop(m.ctx))
 }
 
 // requests times a request that leaves a buffer behind, among the first few and after thousands.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"text/tabwriter"
+	"strings"
 
 	gpu "github.com/ambi/ambi/runtime"
 )
@@ -48,21 +48,27 @@ func compareOpenCL(w io.Writer, rounds int) error {
 		c.run("CUDA", `AMBI_BACKEND=cuda "$SELF" -only alloc`, env...)
 	}
 
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "OpenCL %s on %s\n\tambi\tpeer\t\tratio\tmust reach\n", found.Version, dev.Name)
-	for _, row := range []struct{ title, ours, who, theirs, about, target string }{
-		{"Launch", "launch", "C", "launch", "C", "1.2"},
-		{"Launch", "launch", "C", "launch-timed", "C, on a queue with profiling, as ambi's are", ""},
-		{"Launch + sync", "launch+sync", "C", "launch+sync", "C", ""},
-		{"Cached allocation + free", "alloc", "CUDA", "alloc", "ambi on CUDA", "1.0"},
+	fmt.Fprintln(w, strings.Join(append([]string{fmt.Sprintf("\n%s, with OpenCL %s", dev.Name, found.Version)}, c.notes...), "\n"))
+	printTables(w, c.results.openCL)
+	return nil
+}
+
+func (r results) openCL(w io.Writer) {
+	fmt.Fprintf(w, "On OpenCL\t%s\tPeer\tRatio\tMust reach\tResult\n", us)
+	for _, l := range []struct {
+		title, row, who, theirs, of string
+		bound                       float64
+	}{
+		{"Launch, 4 arguments", "launch", "C", "launch", "C", 1.2},
+		{"The same, beside a queue with profiling, as ambi's are", "launch", "C", "launch-timed", "C", 0},
+		{"Launch + sync", "launch+sync", "C", "launch+sync", "C", 0},
+		{"Allocate + free 1 MiB", "alloc", "CUDA", "alloc", "ambi on CUDA", 1.05}, // it is the same code, so this allows for noise
 	} {
-		ours, theirs := c.results[key{us, row.ours}], c.results[key{row.who, row.theirs}]
-		if len(ours) > 0 && len(theirs) > 0 {
-			fmt.Fprintf(table, "%s\t%.0f ns\t%.0f ns\t%s\t%.2f\t%s\n", row.title, median(ours), median(theirs), row.about, median(ours)/median(theirs), row.target)
+		ours, theirs := r.of(us, l.row), r.of(l.who, l.theirs)
+		cells := target{ratio: ours / theirs, bound: l.bound, of: " × " + l.of}.cells()
+		if l.bound == 0 {
+			cells = figure("%.2f × "+l.of, ours/theirs) + "\t-\t-"
 		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", l.title, duration(ours), duration(theirs), cells)
 	}
-	for _, note := range c.notes {
-		fmt.Fprintln(table, note)
-	}
-	return table.Flush()
 }

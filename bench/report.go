@@ -123,6 +123,7 @@ func (r results) speed(w io.Writer) {
 	line("A hit among a million blocks", "alloc-among/1000000", duration, over("alloc-among/1000000", us, "alloc-among/1000", "a thousand", 2))
 	toC("Launch, 4 arguments", "launch", 1.1)
 	garbage("Its Go allocations", "launch-garbage")
+	line("Launch, in a trace", "launch-traced", duration, target{(r.of(us, "launch-traced") - r.of(us, "launch")) / 1e3, 3, " µs more", false})
 	toC("Launch + sync", "launch+sync", 1.3)
 	toC("Callback + sync", "callback+sync", 2)
 	toC("Graph of 100 launches + sync", "graph", 1.1)

@@ -62,11 +62,12 @@ func (t *translator) binary(pos token.Pos, op token.Token, x, y value) value {
 	}
 	if !is(x.typ, types.IsInteger) {
 		v := operation(x.typ, "%s %v %s", x.text, op, y.text)
-		if is(x.typ, types.IsComplex) {
+		switch {
+		case is(x.typ, types.IsComplex):
 			v = atom(x.typ, "go::complex_%s(%s, %s)", operatorNames[op], x.bare(), y.bare())
-		} else if op == token.SUB && y.constant == nil && (x.constant == nil || constant.Sign(x.constant) == 0) {
+		case op == token.SUB && y.constant == nil && (x.constant == nil || constant.Sign(x.constant) == 0):
 			v = atom(x.typ, "go::minus(%s, %s)", x.bare(), y.bare())
-		} else if op == token.MUL {
+		case op == token.MUL:
 			v.factors = list([]value{x, y})
 		}
 		v.product = true // the compiler may simplify a quotient or a sum to one

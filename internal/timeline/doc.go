@@ -18,11 +18,12 @@
 //
 // # Waiting
 //
-// [Wait] spins briefly, and then parks with a watch on its number. [Then] and [Notify] leave a watch
-// with no goroutine behind it. Whoever learns that a number has passed fires its watches. Each
-// device has one waiter, a goroutine that polls the timelines that have watches, at the pace of
-// pace.go. For a wait that lasts, the waiter sets an alarm, through which the device itself ends
-// the wait, and then polls only as a backstop.
+// [Wait] spins briefly. If the last wait took only a few milliseconds, it dozes between polls for as
+// long. Then it parks with a watch on its number. [Then] and [Notify] leave a watch with no goroutine
+// behind it. Whoever learns that a number has passed fires its watches. Each device has one waiter, a
+// goroutine that polls the timelines that have watches, at the pace of pace.go. For a wait that
+// lasts, the waiter sets an alarm, through which the device itself ends the wait, and then polls only
+// as a backstop.
 //
 // # Locks
 //

@@ -20,6 +20,8 @@ const (
 	// The pauses stop from a margin before a wait's expected end to a margin after. A sleep can last
 	// that much too long, and a kernel's time varies by a few hundredths.
 	leastMargin, mostMargin = 100 * time.Microsecond, 250 * time.Microsecond
+	// longestDoze is the longest wait for which polling alone is about as prompt as an alarm.
+	longestDoze = 4 * time.Millisecond
 	// longestForecast is the longest wait to which an alarm's lateness matters.
 	longestForecast = 20 * time.Millisecond
 )
@@ -40,6 +42,13 @@ func spinLimit(expected time.Duration) time.Duration {
 // A pace is what the polling of a wait depends on.
 type pace struct{ since, expected time.Duration }
 
+func (p pace) margin() time.Duration { return min(max(p.expected/16, leastMargin), mostMargin) }
+
+// dozes reports whether the wait is still its caller's to poll.
+func (p pace) dozes(now time.Duration) bool {
+	return p.expected > 0 && p.expected <= longestDoze && now-p.since < p.expected+p.margin()
+}
+
 func (p pace) wantsAlarm(now time.Duration) bool {
 	return now-p.since >= alarmAfter || p.expected > longestForecast
 }
@@ -58,7 +67,7 @@ func (p pace) pause(now, backstop time.Duration) time.Duration {
 		pause = min(age/4, alarmAfter-age)
 	}
 	if p.expected > 0 && p.expected <= longestForecast {
-		if left, margin := p.expected-age, min(max(p.expected/16, leastMargin), mostMargin); left > margin {
+		if left, margin := p.expected-age, p.margin(); left > margin {
 			pause = min(pause, left-max(left/4, margin))
 		} else if -left < margin {
 			return 0

@@ -32,7 +32,7 @@ func (s simulation) run() (o outcome) {
 		}
 		if backstop != 0 {
 			age = min(age, s.length+s.alarmDelay)
-		} else if s.alarmDelay != 0 && p.wantsAlarm(start+age) {
+		} else if s.alarmDelay != 0 && !p.dozes(start+age) && p.wantsAlarm(start+age) {
 			backstop = blockingBackstop
 		}
 	}
@@ -53,7 +53,7 @@ func TestAWaitThatRepeatsItselfComesToEndOnTime(t *testing.T) {
 					s.length = length + off
 					o := s.run()
 					assert.LessOrEqual(t, o.late, 2*us, "%+v", s)
-					assert.LessOrEqual(t, o.sleeps, 12, "%+v", s)
+					assert.LessOrEqual(t, o.sleeps, 24, "%+v", s)
 					assert.LessOrEqual(t, o.spun, 2*mostMargin, "%+v", s)
 				}
 			}
@@ -69,6 +69,15 @@ func TestALongWaitWithAnAlarmIsHardlyPolled(t *testing.T) {
 		o := simulation{length: 200 * time.Millisecond, expected: expected, alarmDelay: 300 * time.Microsecond}.run()
 		assert.LessOrEqual(t, o.sleeps, most.sleeps, "after %v", expected)
 		assert.LessOrEqual(t, o.spun, most.spun, "after %v", expected)
+	}
+}
+
+func TestADozeIsAboutAsPromptAsAnAlarm(t *testing.T) {
+	for length := spinTime; length < 2*longestDoze; length += 50 * time.Microsecond {
+		for _, expected := range []time.Duration{longestDoze, longestDoze + 1, longestForecast} {
+			s := simulation{length: length, expected: expected, alarmDelay: 300 * time.Microsecond}
+			assert.LessOrEqual(t, s.run().late, 400*time.Microsecond, "%+v", s)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ambi/ambi/internal/lifetime"
+	"github.com/ambi/ambi/internal/sys"
 )
 
 // Wait waits for the fences. It ends early with ctx, when a device is lost, and when the runtime
@@ -35,7 +36,9 @@ func (t *Timeline) wait(ctx context.Context, seq uint64) error {
 	start, expected := now(), time.Duration(t.lastWait.Load())
 	took, err := t.spin(seq, start, spinLimit(expected))
 	if err == nil && !t.Passed(seq) {
-		err = t.park(ctx, &watch{seq: seq, since: start, expected: expected, until: t.life.Alive()})
+		if err = t.doze(ctx, seq, pace{start, expected}); err == nil && !t.Passed(seq) {
+			err = t.park(ctx, &watch{seq: seq, since: start, expected: expected, until: t.life.Alive()})
+		}
 		took = forecast(now()-start, max(took, time.Duration(t.seenBusy.Load())-start))
 	}
 	if err == nil && took > spinTime {
@@ -44,8 +47,8 @@ func (t *Timeline) wait(ctx context.Context, seq uint64) error {
 	return err
 }
 
-// spinners counts the process's spinning waits. Each holds a thread.
-var spinners atomic.Int32
+// These count the process's waits that spin, and that doze. Each holds a thread.
+var spinners, dozers atomic.Int32
 
 var maxSpinners = int32(max(1, runtime.GOMAXPROCS(0)/2))
 
@@ -68,6 +71,24 @@ func (t *Timeline) spin(seq uint64, start, limit time.Duration) (took time.Durat
 		}
 	}
 	return took, err
+}
+
+// doze polls and sleeps on the caller's own thread, through a wait that is expected to be short. After
+// parking it would go on on another core, where a library's next call can take 0.1 ms to warm the caches.
+func (t *Timeline) doze(ctx context.Context, seq uint64, p pace) (err error) {
+	defer dozers.Add(-1)
+	if dozers.Add(1) > maxSpinners || t.dev.Info.GoKernels {
+		return nil
+	}
+	var sleeper sys.Sleeper
+	for at := now(); err == nil && !t.Passed(seq) && p.dozes(at) && ctx.Err() == nil && t.life.Alive().Err() == nil; at = now() {
+		t.seenBusy.Store(int64(at))
+		if pause := p.pause(at, 0); pause > 0 {
+			sleeper.Sleep(pause)
+		}
+		err = t.TryPoll(seq)
+	}
+	return err
 }
 
 func (t *Timeline) park(ctx context.Context, w *watch) error {

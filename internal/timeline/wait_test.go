@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -186,4 +187,28 @@ func TestNoAlarmCallbackGoesBehindLaterWork(t *testing.T) {
 	assert.Zero(t, r.Fake.Calls("Callback"))
 	r.Fake.Run(s.Stream(), 2)
 	assert.NoError(t, <-done)
+}
+
+func TestADozingWaitEndsAsAParkedOneDoes(t *testing.T) {
+	for _, shared := range []bool{false, true} {
+		for _, want := range []error{nil, context.Canceled, lifetime.ErrClosed} {
+			r := blockingRig(t)
+			s := r.Timeline(timeline.Config{Shared: shared})
+			ctx, cancel := context.WithCancel(t.Context())
+			work, result := r.Launch(s), make(chan error, 1)
+			s.ExpectADoze()
+			go func() { result <- timeline.Wait(ctx, work) }()
+			time.Sleep(time.Millisecond)
+			switch {
+			case want == nil:
+				r.Eventually("the wait ended", func() bool { r.Fake.RunAll(s.Stream()); return len(result) > 0 })
+			case errors.Is(want, context.Canceled):
+				cancel()
+			default:
+				r.Life.BeginClose()
+			}
+			assert.Equal(t, want, <-result)
+			cancel()
+		}
+	}
 }

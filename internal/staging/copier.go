@@ -28,7 +28,7 @@ const (
 	soloBytes   = 1 << 20   // up to here, the caller is done before a helper has woken
 	helperBytes = 512 << 10 // of a transfer, for each helper
 	// More helpers than keep up with the bus only get in its way, and how many do depends on the machine.
-	firstHelpers, maxHelpers = 8, 13
+	firstHelpers, maxHelpers = 7, 13
 
 	helperSpin = 500 * time.Microsecond
 	// From these sizes, stores go around the cache. The bus would have to fetch an upload from there,
@@ -46,10 +46,10 @@ func newCopier(bytes int, up bool) *copier {
 	return c
 }
 
-// keepUp adds a helper if the bus has finished a chunk in the time that it took to copy as much.
+// keepUp adds a helper if the bus has finished a chunk in the time that it took to copy one of the largest.
 func (c *copier) keepUp(sent, copied chunk) {
 	f := sent.fence
-	if c.size < c.most && len(sent.data) >= len(copied.data) && timeline.Of(f).TryPoll(f.Seq) == nil && timeline.Passed(f) {
+	if c.size < c.most && min(len(sent.data), len(copied.data)) == largestChunk && timeline.Of(f).TryPoll(f.Seq) == nil && timeline.Passed(f) {
 		c.size++
 	}
 }

@@ -104,12 +104,12 @@ func TestAStalledStreamHoldsOnlyItsShare(t *testing.T) {
 
 func TestHelpersJoinOnlyWhileTheBusIsAhead(t *testing.T) {
 	r := newRig(t, driver.Info{})
-	c, piece := newCopier(64<<20, true), make([]byte, 8)
+	c, piece := newCopier(64<<20, true), make([]byte, largestChunk)
 	sent := chunk{data: piece, fence: r.Launch(r.stalled().Timeline)}
 	c.keepUp(sent, chunk{data: piece})
 	assert.EqualValues(t, firstHelpers, c.size, "the bus is behind")
 	r.Fake.RunAll(timeline.Of(sent.fence).Stream())
-	c.keepUp(sent, chunk{data: make([]byte, 16)})
+	c.keepUp(chunk{data: piece[1:], fence: sent.fence}, chunk{data: piece})
 	assert.EqualValues(t, firstHelpers, c.size, "it had less to do")
 	for added := range maxHelpers {
 		c.keepUp(sent, chunk{data: piece})

@@ -26,21 +26,29 @@ line:
 	SFENCE
 	RET
 
-// func streamWideLines(dst, src *byte, bytes int)
-// It is streamLines with one store for a line, which is a tenth faster. It needs AVX-512.
-TEXT ·streamWideLines(SB), NOSPLIT, $0-24
+// func streamQuarters(dst, src *byte, quarter int)
+// It is streamLines for four stretches in turn, which keeps more reads under way, with one store for a
+// line. It needs AVX-512.
+TEXT ·streamQuarters(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
-	MOVQ bytes+16(FP), CX
+	MOVQ quarter+16(FP), CX
+	MOVQ CX, R8
+	LEAQ (CX)(CX*2), R9
 
-line:
-	PREFETCHT1 2048(SI)
-	VMOVDQU64  (SI), Z0
-	VMOVNTDQ   Z0, (DI)
-	ADDQ       $64, SI
-	ADDQ       $64, DI
-	SUBQ       $64, CX
-	JNZ        line
+lines:
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 (SI)(R8*1), Z1
+	VMOVDQU64 (SI)(R8*2), Z2
+	VMOVDQU64 (SI)(R9*1), Z3
+	VMOVNTDQ  Z0, (DI)
+	VMOVNTDQ  Z1, (DI)(R8*1)
+	VMOVNTDQ  Z2, (DI)(R8*2)
+	VMOVNTDQ  Z3, (DI)(R9*1)
+	ADDQ      $64, SI
+	ADDQ      $64, DI
+	SUBQ      $64, CX
+	JNZ       lines
 	VZEROUPPER
 	SFENCE
 	RET

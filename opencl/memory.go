@@ -16,6 +16,8 @@ const alignment = 256
 
 // memory is a context's allocations. OpenCL cannot say what an address is, nor how much is in use.
 type memory struct {
+	changing sync.Mutex
+
 	mu     sync.RWMutex
 	blocks []*block // by address
 	own    []*block // those among them that the backend uses itself
@@ -174,10 +176,20 @@ func (c *clContext) obtain(b *block, bytes int) (addr uintptr, free func() error
 	if c.hostAtomics && !onDevice {
 		flags |= memAtomics
 	}
-	if addr = c.svmAlloc.Pointer(c.handle, flags, uintptr(bytes), 0); addr == 0 {
+	if c.oneAtATime(func() { addr = c.svmAlloc.Pointer(c.handle, flags, uintptr(bytes), 0) }); addr == 0 {
 		return 0, nil, driver.Errorf(driver.ErrOutOfMemory, "%s gave no %d bytes", c.svmAlloc.Name, bytes)
 	}
-	return addr, func() error { c.svmFree.Call(c.handle, addr); return nil }, nil
+	return addr, func() error { c.oneAtATime(func() { c.svmFree.Call(c.handle, addr) }); return nil }, nil
+}
+
+// oneAtATime is for allocating and freeing. If those overlap, NVIDIA's platform can lose track of the new
+// memory, and crashes at its first use.
+func (c *clContext) oneAtATime(f func()) {
+	if c.sharing == coarse {
+		c.memory.changing.Lock()
+		defer c.memory.changing.Unlock()
+	}
+	f()
 }
 
 // allocOwn is alloc for memory that lasts as long as the context.

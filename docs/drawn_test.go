@@ -71,7 +71,7 @@ func results(t *testing.T, heading string) (rows [][]string) {
 
 func TestSpeedTables(t *testing.T) {
 	var tables [][][]string
-	for _, heading := range []string{"Operation", "Go kernel", "Algorithm", "Library call", "Collective"} {
+	for _, heading := range []string{"Operation", "Go kernel", "Algorithm", "Library call", "Collective", "On OpenCL"} {
 		tables = append(tables, results(t, heading))
 	}
 	keepTables(t, "performance.md", tables...)

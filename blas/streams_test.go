@@ -1,6 +1,8 @@
 package blas_test
 
 import (
+	"errors"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"testing"
@@ -9,8 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ambi/ambi/blas"
+	"github.com/ambi/ambi/cuda"
 	"github.com/ambi/ambi/internal/testenv"
 	gpu "github.com/ambi/ambi/runtime"
+	"github.com/ambi/ambi/runtime/gputest"
 )
 
 // eachLength gives f a device, and the length of sums to try. On NVIDIA's cards short ones do not reach the library.
@@ -115,4 +119,17 @@ func checkGarbage(t *testing.T, s *gpu.Stream, k int) {
 	_, add := product(t, s, k, 1)
 	require.NoError(t, add(s))
 	assert.Zero(t, testing.AllocsPerRun(20, func() { err := add(s); assert.True(t, err == nil) }))
+}
+
+func TestASmallProductNeedsNoCompiler(t *testing.T) {
+	if dev, _ := open(t); dev.Runtime().Backend() != gpu.CUDA {
+		t.Skip("skipped: it needs an NVIDIA card")
+	}
+	dev, s := gputest.New(t, gpu.Backends(gpu.CUDA), gpu.CUDAConfig(cuda.Config{Compiler: filepath.Join(t.TempDir(), "absent")}))
+	_, err := dev.Compile(t.Context(), "__global__ void nothing() {}")
+	require.ErrorIs(t, err, errors.ErrUnsupported)
+	c, add := product(t, s, 6, 2)
+	require.NoError(t, add(s))
+	require.NoError(t, add(s))
+	c.check(t, s)
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/ambi/ambi/internal/sys"
-	"github.com/ambi/ambi/internal/timeline"
 )
 
 // A copier copies the chunks of one transfer on several cores, since one core is far slower than the
@@ -17,8 +16,7 @@ import (
 // moment and then end. Only the caller talks to the vendor.
 type copier struct {
 	size    int32 // helpers wanted
-	most    int32 // that the transfer is worth
-	stream  bool  // stores go around the cache
+	move    func(dst, src []byte)
 	helpers atomic.Int32
 	job     atomic.Pointer[copyJob] // nil ends the helpers
 }
@@ -27,31 +25,29 @@ const (
 	stripeBytes = 32 << 10
 	soloBytes   = 1 << 20   // up to here, the caller is done before a helper has woken
 	helperBytes = 512 << 10 // of a transfer, for each helper
-	// More helpers than keep up with the bus only get in its way, and how many do depends on the machine.
-	firstHelpers, maxHelpers = 7, 13
-
-	helperSpin = 500 * time.Microsecond
-	// From these sizes, stores go around the cache. The bus would have to fetch an upload from there,
-	// and a download would not fit.
+	maxHelpers  = 8         // more only get in the bus's way
+	helperSpin  = 500 * time.Microsecond
+	// From these sizes, stores go around the cache. The bus would have to fetch an upload from a core's
+	// own, and a download would not fit.
 	streamUpBytes   = 32 << 10
 	streamDownBytes = 48 << 20
+	// Such stores slow the bus's reads of memory by up to a third. A long upload is worth demoting
+	// instead, which takes more cores.
+	demoteBytes, demoteHelpers = 32 << 20, 13
 )
 
 func newCopier(bytes int, up bool) *copier {
-	c := &copier{stream: up && bytes >= streamUpBytes || bytes >= streamDownBytes}
+	c := &copier{move: func(dst, src []byte) { copy(dst, src) }}
 	if bytes > soloBytes {
-		c.most = int32(min((bytes-1)/helperBytes, maxHelpers))
-		c.size = min(c.most, firstHelpers)
+		c.size = int32(min((bytes-1)/helperBytes, maxHelpers))
+	}
+	switch {
+	case up && bytes >= demoteBytes && sys.CanDemote && runtime.GOMAXPROCS(0) > demoteHelpers:
+		c.move, c.size = sys.Demote, demoteHelpers
+	case up && bytes >= streamUpBytes || bytes >= streamDownBytes:
+		c.move = sys.Stream
 	}
 	return c
-}
-
-// keepUp adds a helper if the bus has finished a chunk in the time that it took to copy one of the largest.
-func (c *copier) keepUp(sent, copied chunk) {
-	f := sent.fence
-	if c.size < c.most && min(len(sent.data), len(copied.data)) == largestChunk && timeline.Of(f).TryPoll(f.Seq) == nil && timeline.Passed(f) {
-		c.size++
-	}
 }
 
 // allHelpers keeps the process's helpers to the cores that there are.
@@ -59,7 +55,7 @@ var allHelpers atomic.Int32
 
 type copyJob struct {
 	dst, src      []byte
-	stream        bool
+	move          func(dst, src []byte)
 	claimed, done atomic.Int64
 }
 
@@ -68,10 +64,10 @@ type copyJob struct {
 func (c *copier) copy(dst, src []byte, meanwhile func() error) error {
 	if c.size == 0 {
 		err := meanwhile()
-		move(dst, src, c.stream)
+		c.move(dst, src)
 		return err
 	}
-	j := &copyJob{dst: dst, src: src, stream: c.stream}
+	j := &copyJob{dst: dst, src: src, move: c.move}
 	c.job.Store(j)
 	for cores := int32(runtime.GOMAXPROCS(0)); c.helpers.Load() < c.size && allHelpers.Load() < cores-1; {
 		c.helpers.Add(1)
@@ -111,15 +107,7 @@ func (j *copyJob) work() {
 			return
 		}
 		to := min(from+stripeBytes, len(j.dst))
-		move(j.dst[from:to], j.src[from:to], j.stream)
+		j.move(j.dst[from:to], j.src[from:to])
 		j.done.Add(int64(to - from))
-	}
-}
-
-func move(dst, src []byte, stream bool) {
-	if stream {
-		sys.Stream(dst, src)
-	} else {
-		copy(dst, src)
 	}
 }

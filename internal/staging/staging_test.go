@@ -71,7 +71,7 @@ func random(n int) []byte {
 func TestEverySizeArrivesWhole(t *testing.T) {
 	r := newRig(t, driver.Info{InlineUpload: 64})
 	q := r.running()
-	for _, n := range []int{0, 1, 64, 65, 32<<10 + 3, 256<<10 + 1, 1<<20 + 1, 9<<20 + 77} {
+	for _, n := range []int{0, 1, 64, 65, 32<<10 + 3, 256<<10 + 1, 1<<20 + 1, 9<<20 + 77, demoteBytes + 77} {
 		data, device, back := random(n), make([]byte, n+1), make([]byte, n+1)
 		sent := bytes.Clone(data)
 		require.NoError(t, r.transfer(q, device[:n]).Upload(t.Context(), sent))
@@ -100,21 +100,6 @@ func TestAStalledStreamHoldsOnlyItsShare(t *testing.T) {
 	r.Life.BeginClose()
 	r.budget.Close()
 	assert.Zero(t, r.pinned.Stats().Live+r.budget.held+len(r.budget.accounts)+r.budget.rotation.Len())
-}
-
-func TestHelpersJoinOnlyWhileTheBusIsAhead(t *testing.T) {
-	r := newRig(t, driver.Info{})
-	c, piece := newCopier(64<<20, true), make([]byte, largestChunk)
-	sent := chunk{data: piece, fence: r.Launch(r.stalled().Timeline)}
-	c.keepUp(sent, chunk{data: piece})
-	assert.EqualValues(t, firstHelpers, c.size, "the bus is behind")
-	r.Fake.RunAll(timeline.Of(sent.fence).Stream())
-	c.keepUp(chunk{data: piece[1:], fence: sent.fence}, chunk{data: piece})
-	assert.EqualValues(t, firstHelpers, c.size, "it had less to do")
-	for added := range maxHelpers {
-		c.keepUp(sent, chunk{data: piece})
-		assert.EqualValues(t, min(firstHelpers+added+1, maxHelpers), c.size)
-	}
 }
 
 func TestChunksShrinkAsTheBudgetRunsOutAndComeBackUnasked(t *testing.T) {

@@ -70,12 +70,12 @@ func (t *Transfer) Upload(ctx context.Context, data []byte) error {
 	}
 	copier := newCopier(len(data), true)
 	defer copier.stop()
-	var sent, filled chunk // one is sent while the next is being filled
+	var filled chunk // it is sent while the next is being filled
 	send := func() (err error) {
 		if filled.block != nil {
 			err = t.copyChunk(ctx, &filled, true)
 			t.Budget.give(t.Queue.Timeline, filled)
-			sent, filled = filled, chunk{}
+			filled = chunk{}
 		}
 		return err
 	}
@@ -91,7 +91,6 @@ func (t *Transfer) Upload(ctx context.Context, data []byte) error {
 			t.Budget.give(t.Queue.Timeline, c)
 			return err
 		}
-		copier.keepUp(sent, c)
 		filled, rest = c, rest[len(c.data):]
 	}
 	return send()

@@ -52,3 +52,48 @@ lines:
 	VZEROUPPER
 	SFENCE
 	RET
+
+// func demoteQuarters(dst, src *byte, quarter int)
+// It is streamQuarters through the cache. It asks for each line early, and hands it on when it is
+// surely written. Neither hint can fault.
+TEXT ·demoteQuarters(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ quarter+16(FP), CX
+	MOVQ CX, R8
+	LEAQ (CX)(CX*2), R9
+
+lines:
+	VMOVDQU64  (SI), Z0
+	VMOVDQU64  (SI)(R8*1), Z1
+	VMOVDQU64  (SI)(R8*2), Z2
+	VMOVDQU64  (SI)(R9*1), Z3
+	VMOVDQU64  Z0, (DI)
+	PREFETCHT1 512(DI)
+	CLDEMOTE   -512(DI)
+	VMOVDQU64  Z1, (DI)(R8*1)
+	PREFETCHT1 512(DI)(R8*1)
+	CLDEMOTE   -512(DI)(R8*1)
+	VMOVDQU64  Z2, (DI)(R8*2)
+	PREFETCHT1 512(DI)(R8*2)
+	CLDEMOTE   -512(DI)(R8*2)
+	VMOVDQU64  Z3, (DI)(R9*1)
+	PREFETCHT1 512(DI)(R9*1)
+	CLDEMOTE   -512(DI)(R9*1)
+	ADDQ       $64, SI
+	ADDQ       $64, DI
+	SUBQ       $64, CX
+	JNZ        lines
+	VZEROUPPER
+	SFENCE
+	RET
+
+// func hasDemote() bool
+// x/sys/cpu does not report CLDEMOTE. A processor with AVX-512 has this leaf.
+TEXT ·hasDemote(SB), NOSPLIT, $0-1
+	MOVL  $7, AX
+	XORL  CX, CX
+	CPUID
+	BTL   $25, CX
+	SETCS ret+0(FP)
+	RET

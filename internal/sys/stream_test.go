@@ -8,17 +8,19 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestStreamCopiesAtEveryAlignment(t *testing.T) {
+func TestCopiesAtEveryAlignment(t *testing.T) {
 	src := make([]byte, 1200)
 	for i := range src {
 		src[i] = byte(i%251 + 1)
 	}
 	for offset := range 64 {
 		for _, n := range []int{0, 1, 63, 64, 65, 255, 256, 319, 320, 1100} {
-			got, want := make([]byte, 1300), make([]byte, 1300)
-			Stream(got[offset:][:n], src[3:])
-			copy(want[offset:][:n], src[3:])
-			require.True(t, bytes.Equal(want, got), "%d bytes at %d", n, offset)
+			for name, move := range map[string]func(dst, src []byte){"Stream": Stream, "Demote": Demote} {
+				got, want := make([]byte, 1300), make([]byte, 1300)
+				move(got[offset:][:n], src[3:])
+				copy(want[offset:][:n], src[3:])
+				require.True(t, bytes.Equal(want, got), "%s of %d bytes at %d", name, n, offset)
+			}
 		}
 	}
 }

@@ -146,6 +146,7 @@ func captureElsewhere() (intact func() bool, end func()) {
 		close(begun)
 		<-ending
 		call("hipStreamEndCapture", s, uintptr(unsafe.Pointer(new(uintptr))))
+		call("hipStreamDestroy", s) // it has one of four hardware queues, and cases count on streams not sharing those
 	}()
 	<-begun
 	return func() bool {

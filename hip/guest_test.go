@@ -21,6 +21,10 @@ import (
 func managedIsRefused() bool { return slices.Contains(probed().Quirks, "capture-stops-managed") }
 
 func TestBesideAnotherCapture(t *testing.T) {
+	// Streams that share a hardware queue stall together. Some cases need all four, and the capture takes one.
+	if !inChild(t, "GPU_MAX_HW_QUEUES=8") {
+		return
+	}
 	var refusals []string
 	if managedIsRefused() {
 		refusals = []string{"hipMallocManaged: operation not permitted when stream is capturing"}

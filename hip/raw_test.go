@@ -146,7 +146,7 @@ func captureElsewhere() (intact func() bool, end func()) {
 		close(begun)
 		<-ending
 		call("hipStreamEndCapture", s, uintptr(unsafe.Pointer(new(uintptr))))
-		call("hipStreamDestroy", s) // it has one of four hardware queues, and cases count on streams not sharing those
+		call("hipStreamDestroy", s) // which frees its hardware queue
 	}()
 	<-begun
 	return func() bool {

@@ -62,7 +62,7 @@ struct steps { int64 down; int64 across; int64 batch; }; static_assert(sizeof(st
 struct product { int64 m; int64 n; int64 k; steps a; steps b; steps c; }; static_assert(sizeof(product) == 96);
 struct kernel_Dim { int64 X; int64 Y; int64 Z; }; static_assert(sizeof(kernel_Dim) == 24);
 
-#line 34 "small.go"
+#line 24 "small.go"
 AMBI_INLINE go::none multiply_float32(go::context& ctx, go::thread t, product p, float32 alpha, go::slice<float32> a, go::slice<float32> b, float32 beta, go::slice<float32> c) {
   go::slice<go::array<float32, 65>> left = go::all(go::shared<go::array<float32, 65>, 16, 1>().elements); go::slice<go::array<float32, 16>> right = go::all(go::shared<go::array<float32, 16>, 64, 2>().elements);
   int64 x = int64(threadIdx.x); int64 y = int64(threadIdx.y); int64 row = go::y(); int64 col = go::x(); int64 item = go::z();
@@ -80,7 +80,7 @@ AMBI_INLINE go::none multiply_float32(go::context& ctx, go::thread t, product p,
     bool _10 = true; for (int64 i = 0; i < 4; i += 1) { _10 &= go::below((i * 16LL) + x, 65LL); _10 &= go::below(y, 16LL); _10 &= go::below(x, 16LL); _10 &= go::below((i * 16LL) + y, 64LL); } if (_10) { for (int64 i = 0; i < 4LL; i++) {
         int64 _12 = (i * 16LL) + x; int64 _13 = (i * 16LL) + y; float32 _14 = fromA[i]; float32 _15 = fromB[i]; left[y][_12] = _14; right[_13][x] = _15;
       } } else { for (int64 i = 0; i < 4LL; i++) { int64 _6 = (i * 16LL) + x; int64 _7 = (i * 16LL) + y; float32 _8 = fromA[i]; float32 _9 = fromB[i];
-#line 49
+#line 39
         GO_INDEX(y, 16LL, _6, 65LL); left[y][_6] = _8; GO_INDEX(_7, 64LL, x, 16LL); right[_7][x] = _9;
       } }
     __syncthreads();
@@ -97,7 +97,7 @@ AMBI_INLINE go::none multiply_float32(go::context& ctx, go::thread t, product p,
   }
   return {}; }
 
-#line 34 "small.go"
+#line 24 "small.go"
 AMBI_INLINE go::none multiply_float64(go::context& ctx, go::thread t, product p, float64 alpha, go::slice<float64> a, go::slice<float64> b, float64 beta, go::slice<float64> c) {
   go::slice<go::array<float64, 65>> left = go::all(go::shared<go::array<float64, 65>, 16, 3>().elements); go::slice<go::array<float64, 16>> right = go::all(go::shared<go::array<float64, 16>, 64, 4>().elements);
   int64 x = int64(threadIdx.x); int64 y = int64(threadIdx.y); int64 row = go::y(); int64 col = go::x(); int64 item = go::z();
@@ -115,7 +115,7 @@ AMBI_INLINE go::none multiply_float64(go::context& ctx, go::thread t, product p,
     bool _10 = true; for (int64 i = 0; i < 4; i += 1) { _10 &= go::below((i * 16LL) + x, 65LL); _10 &= go::below(y, 16LL); _10 &= go::below(x, 16LL); _10 &= go::below((i * 16LL) + y, 64LL); } if (_10) { for (int64 i = 0; i < 4LL; i++) {
         int64 _12 = (i * 16LL) + x; int64 _13 = (i * 16LL) + y; float64 _14 = fromA[i]; float64 _15 = fromB[i]; left[y][_12] = _14; right[_13][x] = _15;
       } } else { for (int64 i = 0; i < 4LL; i++) { int64 _6 = (i * 16LL) + x; int64 _7 = (i * 16LL) + y; float64 _8 = fromA[i]; float64 _9 = fromB[i];
-#line 49
+#line 39
         GO_INDEX(y, 16LL, _6, 65LL); left[y][_6] = _8; GO_INDEX(_7, 64LL, x, 16LL); right[_7][x] = _9;
       } }
     __syncthreads();

@@ -21,6 +21,16 @@ type call struct {
 // strides count elements. Batch is 0 for a matrix that serves a whole batch.
 type strides struct{ Row, Batch int64 }
 
+// steps are the distances between neighbouring elements of op(m).
+type steps struct{ down, across, batch int }
+
+func (s strides) steps(t Transpose) steps {
+	if t == NoTrans {
+		return steps{int(s.Row), 1, int(s.Batch)}
+	}
+	return steps{1, int(s.Row), int(s.Batch)}
+}
+
 type routine uint8
 
 const (

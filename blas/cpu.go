@@ -126,14 +126,11 @@ func multiplyHalves[H half](c call, a, b []H, out []byte, round func(float32) H)
 
 // widened returns op(m), which has the given shape, with no gaps.
 func widened[H half](m []H, t Transpose, rows, cols, stride int64) []float32 {
-	down, across := stride, int64(1)
-	if t != NoTrans {
-		down, across = across, down
-	}
+	step := strides{Row: stride}.steps(t)
 	wide := make([]float32, 0, rows*cols)
-	for i := range rows {
-		for j := range cols {
-			wide = append(wide, m[i*down+j*across].Float32())
+	for i := range int(rows) {
+		for j := range int(cols) {
+			wide = append(wide, m[i*step.down+j*step.across].Float32())
 		}
 	}
 	return wide

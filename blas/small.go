@@ -15,16 +15,6 @@ const side, depth = 16, 64
 // The bounds of a small product: a block's rounds follow one another, and any card has room for all of them at once.
 const mostRounds, mostBlockRounds = 4, 256
 
-// steps are the distances between neighbouring elements of op(m).
-type steps struct{ down, across, batch int }
-
-func (s strides) steps(t Transpose) steps {
-	if t == NoTrans {
-		return steps{int(s.Row), 1, int(s.Batch)}
-	}
-	return steps{1, int(s.Row), int(s.Batch)}
-}
-
 type product struct {
 	m, n, k int
 	a, b, c steps

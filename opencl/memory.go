@@ -22,10 +22,9 @@ type memory struct {
 	blocks []*block // by address
 	own    []*block // those among them that the backend uses itself
 
-	mirrored, registered atomic.Int64 // how many blocks are
-
-	frees  atomic.Uint64 // after one, an address may mean something else
-	anchor atomic.Uintptr
+	mirrored atomic.Int64  // how many blocks are
+	frees    atomic.Uint64 // after one, an address may mean something else
+	anchor   atomic.Uintptr
 }
 
 // A block is one allocation, or one registered range.
@@ -69,18 +68,10 @@ func (m *memory) add(b *block) bool {
 	if i < len(m.blocks) && m.blocks[i].addr-b.addr < uintptr(b.bytes) || i > 0 && b.addr-m.blocks[i-1].addr < uintptr(m.blocks[i-1].bytes) {
 		return false
 	}
-	m.blocks = slices.Insert(m.blocks, i, b)
-	m.tally(b, 1)
+	if m.blocks = slices.Insert(m.blocks, i, b); b.mirrored {
+		m.mirrored.Add(1)
+	}
 	return true
-}
-
-func (m *memory) tally(b *block, sign int64) {
-	if b.mirrored {
-		m.mirrored.Add(sign)
-	}
-	if b.registered {
-		m.registered.Add(sign)
-	}
 }
 
 func (m *memory) remove(addr uintptr) *block {
@@ -91,8 +82,9 @@ func (m *memory) remove(addr uintptr) *block {
 		return nil
 	}
 	b := m.blocks[i]
-	m.blocks = slices.Delete(m.blocks, i, i+1)
-	m.tally(b, -1)
+	if m.blocks = slices.Delete(m.blocks, i, i+1); b.mirrored {
+		m.mirrored.Add(-1)
+	}
 	return b
 }
 

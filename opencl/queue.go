@@ -166,8 +166,8 @@ func (d *device) Set(s driver.Stream, addr uintptr, value uint32, width, count i
 
 func (q *queue) copy(dst, src uintptr, bytes int) error {
 	// NVIDIA's platform reads memory that it has not pinned as soon as it can, ahead of the queue.
-	if c := q.context; c.sharing == coarse && c.memory.registered.Load() > 0 {
-		if b := c.memory.find(src); b != nil && b.registered {
+	if c := q.context; c.sharing == coarse {
+		if b := c.memory.mirroredAt(src); b != nil && b.registered {
 			if err := q.hold(func() {}); err != nil {
 				return err
 			}

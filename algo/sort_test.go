@@ -93,15 +93,18 @@ func TestStructsAreSortedByAKey(t *testing.T) {
 	x.holds(r, picked(xs, 1, orderOf(mapped(xs, sample.Revenue), 1, Descending())), "sales")
 }
 
+func checkPairs[V any](r *rig, c trial, rows int, value func() V) {
+	ks, vs := anyNumbers[float32](r, c), shaped(r, trial{n: c.n}, value, nil)
+	keys, values, order := upload(r, c, ks), upload(r, c, vs), orderOf(ks, rows, Ascending())
+	r.must(SortPairs(r.s, keys, values, Rows(rows)))
+	keys.holds(r, picked(ks, rows, order), "keys")
+	values.holds(r, picked(vs, rows, order), "values")
+}
+
 func TestLargeValuesFollowTheirKeys(t *testing.T) {
 	r := newRig(t)
 	c := trial{n: 3 * 90, pattern: "skewed", offset: 1}
-	ks := anyNumbers[float32](r, c)
-	vs := shaped(r, trial{n: c.n}, func() [50]uint32 { return [50]uint32{0: r.random.Uint32(), 49: r.random.Uint32()} }, nil)
-	keys, values, order := upload(r, c, ks), upload(r, c, vs), orderOf(ks, 3, Ascending())
-	r.must(SortPairs(r.s, keys, values, Rows(3)))
-	keys.holds(r, picked(ks, 3, order), "keys")
-	values.holds(r, picked(vs, 3, order), "values")
+	checkPairs(r, c, 3, func() [50]uint32 { return [50]uint32{0: r.random.Uint32(), 49: r.random.Uint32()} })
 }
 
 func TestNarrowValuesFollowTheirKeys(t *testing.T) {
@@ -110,12 +113,7 @@ func TestNarrowValuesFollowTheirKeys(t *testing.T) {
 		t.Skip("skipped: it is too long for -short and for the stand-in")
 	}
 	c := trial{n: 2*tileOf(144, 4, 0) + 5, pattern: "random", offset: 1}
-	ks := anyNumbers[float32](r, c)
-	vs := shaped(r, trial{n: c.n}, func() [3]uint8 { return [3]uint8{0: uint8(r.random.Uint32()), 2: uint8(r.random.Uint32())} }, nil)
-	keys, values, order := upload(r, c, ks), upload(r, c, vs), orderOf(ks, 1, Ascending())
-	r.must(SortPairs(r.s, keys, values))
-	keys.holds(r, picked(ks, 1, order), "keys")
-	values.holds(r, picked(vs, 1, order), "values")
+	checkPairs(r, c, 1, func() [3]uint8 { return [3]uint8{0: uint8(r.random.Uint32()), 2: uint8(r.random.Uint32())} })
 }
 
 func checkTopK[T Number](r *rig) {

@@ -14,7 +14,7 @@ func TestCopiesAtEveryAlignment(t *testing.T) {
 		src[i] = byte(i%251 + 1)
 	}
 	for offset := range 64 {
-		for _, n := range []int{0, 1, 63, 64, 65, 255, 256, 319, 320, 1100} {
+		for _, n := range []int{0, 1, 63, 64, 65, 128, 255, 256, 319, 320, 1100} {
 			for name, move := range map[string]func(dst, src []byte){"Stream": Stream, "Demote": Demote} {
 				got, want := make([]byte, 1300), make([]byte, 1300)
 				move(got[offset:][:n], src[3:])

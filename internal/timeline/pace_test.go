@@ -49,10 +49,10 @@ func TestAWaitThatRepeatsItselfComesToEndOnTime(t *testing.T) {
 				for range 3 {
 					s.expected = s.run().next
 				}
-				for _, off := range []time.Duration{0, 20 * us, length / 100} {
+				for off, latest := range map[time.Duration]time.Duration{-20 * us: 25 * us, 0: 2 * us, 20 * us: 2 * us, length / 100: 2 * us} {
 					s.length = length + off
 					o := s.run()
-					assert.LessOrEqual(t, o.late, 2*us, "%+v", s)
+					assert.LessOrEqual(t, o.late, latest, "%+v", s)
 					assert.LessOrEqual(t, o.sleeps, 24, "%+v", s)
 					assert.LessOrEqual(t, o.spun, 2*mostMargin, "%+v", s)
 				}

@@ -49,7 +49,7 @@ type Timeline struct {
 	watches   watches
 	alarm     alarm
 	lastWait  atomic.Int64 // how long the last wait took, of those that outlasted the spin
-	seenBusy  atomic.Int64 // when the waiter last found a wait's work unfinished
+	seenBusy  atomic.Int64 // when a poll last found a wait's work unfinished
 	callbacks callbacks
 }
 

@@ -146,7 +146,8 @@ func (r *Row) try(body func(*Row)) (finished bool) {
 func spread(n, workers int, work func(next func() (int, bool))) {
 	workers = min(workers, n)
 	var taken atomic.Int64
-	var all sync.WaitGroup
+	var all, busy sync.WaitGroup
+	busy.Add(workers)
 	for worker := range workers {
 		next := func() (int, bool) {
 			i := int(taken.Add(1)) - 1
@@ -155,7 +156,10 @@ func spread(n, workers int, work func(next func() (int, bool))) {
 		if racing { // a shared counter would order the workers, or let one of them take everything
 			i := worker - workers
 			next = func() (int, bool) {
-				i += workers
+				if i += workers; i >= n { // the detector soon forgets what a goroutine did once it has ended
+					busy.Done()
+					busy.Wait()
+				}
 				return i, i < n
 			}
 		}

@@ -146,8 +146,12 @@ func (r *Row) try(body func(*Row)) (finished bool) {
 func spread(n, workers int, work func(next func() (int, bool))) {
 	workers = min(workers, n)
 	var taken atomic.Int64
-	var all, busy sync.WaitGroup
-	busy.Add(workers)
+	var all sync.WaitGroup
+	var busy *sync.WaitGroup
+	if racing {
+		busy = new(sync.WaitGroup)
+		busy.Add(workers)
+	}
 	for worker := range workers {
 		next := func() (int, bool) {
 			i := int(taken.Add(1)) - 1

@@ -28,10 +28,7 @@ func comeAndGo() {
 func TestARaceWithABlockThatHasEndedIsSeen(t *testing.T) {
 	runs := map[string]func(*Shape, func(*Row)){"rows": (*Shape).Run, "fibers": (*Shape).RunBlocks}
 	if testenv.IsChild(t) {
-		cell, written := new(int64), new(struct {
-			_ [64]byte
-			atomic.Bool
-		})
+		cell, written := new(int64), new(atomic.Bool)
 		s := &Shape{Blocks: Dim{2, 1, 1}, Threads: Dim{1, 1, 1}, Record: new(failure.Record)}
 		runs[os.Getenv("RUN")](s, func(r *Row) {
 			if r.block.X == 1 {
